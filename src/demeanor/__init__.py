@@ -1,0 +1,1 @@
+"""Learn a lab's behaviour codes from rated recordings, and rate the rest."""

@@ -1,0 +1,1 @@
+"""Acoustic features, one row every 10 ms or every second."""

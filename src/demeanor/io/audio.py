@@ -1,0 +1,216 @@
+"""Decoding any audio or video file to 16 kHz, with times true to the file."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from types import TracebackType
+from typing import Self
+
+import av
+import numpy as np
+import soxr
+from av.container import InputContainer
+
+from demeanor.core.arrays import Floats
+from demeanor.core.errors import RecordingError
+from demeanor.core.signal import RATE
+
+MAX_HOURS = 24
+MAX_CHANNELS = 32
+_BYTES_IN_MEMORY = 48 * 2**20
+_BLOCK = 2**16
+# Containers round their timestamps, so only a jump longer than this many seconds is a real gap.
+_GAP = 0.15
+_EXPORT_AGAIN = "Check that it plays, and copy or export it again."
+
+
+class Audio:
+    """A decoded file. As a `Signal` it is the mean of its channels.
+
+    Long audio waits in a temporary file, which the system removes when it is closed.
+    """
+
+    def __init__(self, n_channels: int) -> None:
+        self.n_channels = n_channels
+        self.damage: str | None = None
+        """A sentence, if part of the file is missing or unreadable."""
+        self._store = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._length = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._store.close()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, samples: slice, /) -> Floats:
+        block = self.read(samples)
+        if self.n_channels == 1:
+            return block[:, 0]
+        return block @ np.full(self.n_channels, 1 / self.n_channels, np.float32)
+
+    @property
+    def seconds(self) -> float:
+        return self._length / RATE
+
+    def channel(self, index: int) -> "Channel":
+        return Channel(self, index)
+
+    def read(self, samples: slice) -> Floats:
+        """Every channel, shape (n_samples, n_channels)."""
+        start, stop, _ = samples.indices(self._length)
+        block = np.empty((max(stop - start, 0), self.n_channels), np.float32)
+        self._store.seek(start * self.n_channels * block.itemsize)
+        self._store.readinto(block.reshape(-1).data)
+        return block
+
+    def append(self, block: Floats) -> None:
+        """Add float32 samples, shape (n_samples, n_channels)."""
+        self._store.seek(0, 2)
+        self._store.write(block.ravel().data)
+        self._length += len(block)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One channel of decoded audio, as a `Signal`."""
+
+    audio: Audio
+    index: int
+
+    def __len__(self) -> int:
+        return len(self.audio)
+
+    def __getitem__(self, samples: slice, /) -> Floats:
+        return np.ascontiguousarray(self.audio.read(samples)[:, self.index])
+
+
+def open_audio(path: Path) -> Audio:
+    """Decode the first audio track. Time 0 is where a player starts, so a late track opens with silence."""
+    try:
+        if path.stat().st_size == 0:
+            raise RecordingError(f"{path.name} is empty (0 bytes).", _EXPORT_AGAIN)
+        # Reading through Python, with no protocol allowed, keeps a playlist from opening anything else.
+        with (
+            path.open("rb") as file,
+            av.open(
+                file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="replace"
+            ) as source,
+        ):
+            return _decode(source, path)
+    except av.FFmpegError as error:
+        raise RecordingError(
+            f"{path.name} is corrupt or truncated, or is not audio or video.", _EXPORT_AGAIN
+        ) from error
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise RecordingError(f"{path} cannot be opened: {error.strerror}.", "Check the path.") from error
+
+
+def read_samples(path: Path) -> Floats:
+    """A whole short clip, in mono."""
+    with open_audio(path) as audio:
+        return audio[:]
+
+
+def _decode(source: InputContainer, path: Path) -> Audio:
+    if not source.streams.audio or source.streams.audio[0].codec_context is None:
+        raise RecordingError(f"{path.name} has no audio track that can be read.", _EXPORT_AGAIN)
+    track = source.streams.audio[0]
+    declared = float(track.duration * track.time_base) if track.duration and track.time_base else 0.0
+    # A WAV file that was streamed declares the longest length that its header can hold.
+    _check_limits(path, 0 if source.format.name == "wav" else declared, track.channels)
+    if track.channels == 0:
+        raise RecordingError(f"{path.name} is corrupt, or is not audio or video.", _EXPORT_AGAIN)
+
+    audio = Audio(track.channels)
+    origin = (source.start_time or 0) / av.time_base
+    for start, frames in _runs(_frames(source, track, audio, path), origin):
+        _check_limits(path, start, track.channels)
+        for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
+            audio.append(np.zeros((min(missing, _BLOCK), audio.n_channels), np.float32))
+        for block in _resampled(frames, track.layout):
+            audio.append(block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0))
+            _check_limits(path, audio.seconds, track.channels)
+
+    if not len(audio):
+        raise RecordingError(f"{path.name} is empty: it holds no sound.", _EXPORT_AGAIN)
+    if _is_cut_short(path, source.format.name, declared, audio.seconds):
+        audio.damage = f"{path.name} is truncated: it stops at {audio.seconds:.1f} s, before its stated end."
+    return audio
+
+
+def _check_limits(path: Path, seconds: float, n_channels: int) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise RecordingError(f"{path.name} is longer than the limit of {MAX_HOURS} hours.", "Split it.")
+    if n_channels > MAX_CHANNELS:
+        raise RecordingError(
+            f"{path.name} has {n_channels} channels; the limit is {MAX_CHANNELS}.",
+            "Export only the channels that hold speech.",
+        )
+
+
+def _frames(
+    source: InputContainer, track: av.AudioStream, audio: Audio, path: Path
+) -> Iterator[av.AudioFrame]:
+    """Every frame that decodes. A bad packet costs its own few milliseconds, not the file."""
+    bad_packets = 0
+    try:
+        for packet in source.demux(track):
+            try:
+                yield from packet.decode()
+            except av.InvalidDataError:
+                bad_packets += 1
+    except av.FFmpegError:
+        audio.damage = f"{path.name} is truncated or corrupt after {audio.seconds:.0f} s."
+    # Sound files often end in a tag or half a packet, which does no harm.
+    if bad_packets > 2:
+        audio.damage = f"{path.name} is partly corrupt: {bad_packets} packets of sound cannot be decoded."
+
+
+def _runs(frames: Iterator[av.AudioFrame], origin: float) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:
+    """Split frames where the clock jumps ahead or the format changes. Yields each run with its start."""
+    start = clock = -np.inf
+
+    def run_of(frame: av.AudioFrame) -> tuple[float, int, str, int]:
+        nonlocal start, clock
+        stamp = max(clock, 0.0) if frame.time is None else frame.time - origin
+        if stamp > clock + _GAP:
+            start = clock = stamp
+        clock += frame.samples / frame.rate
+        return start, frame.rate, frame.format.name, frame.layout.nb_channels
+
+    return ((key[0], run) for key, run in itertools.groupby(frames, run_of))
+
+
+def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:
+    """Blocks at `RATE`, shape (n_samples, n_channels), from frames of one format."""
+    first = next(frames)
+    to_float = av.AudioResampler("flt", layout)
+    resampler = soxr.ResampleStream(first.rate, RATE, layout.nb_channels)
+    # Codec frames last a few milliseconds; converting them in bulk is several times faster.
+    queue = av.AudioFifo()
+    for frame in itertools.chain([first], frames, [None]):
+        if frame is not None:
+            frame.pts = None
+            queue.write(frame)
+        if (frame is None or queue.samples >= _BLOCK) and (bulk := queue.read()) is not None:
+            for converted in to_float.resample(bulk):
+                block = converted.to_ndarray().reshape(-1, layout.nb_channels).astype(np.float32, copy=False)
+                yield block if first.rate == RATE else resampler.resample_chunk(block)
+    yield resampler.resample_chunk(np.empty((0, layout.nb_channels), np.float32), last=True)
+
+
+def _is_cut_short(path: Path, container: str, declared: float, decoded: float) -> bool:
+    with path.open("rb") as file:
+        head = file.read(2**16)
+    if head.startswith(b"RIFF"):
+        # FFmpeg quietly measures a cut WAV file by its size. Streamed files state 0 or a huge length.
+        return path.stat().st_size + 1024 < int.from_bytes(head[4:8], "little") < 0x7FFF_0000
+    # Without a length in the header, FFmpeg guesses one from the bit rate.
+    guessed = container == "aac" or (container == "mp3" and b"Xing" not in head and b"Info" not in head)
+    return not guessed and decoded < declared - max(0.5, 0.01 * declared)

@@ -1,0 +1,1 @@
+"""Encoders, which turn one speaker's speech into about a row a second."""

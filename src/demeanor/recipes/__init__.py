@@ -1,0 +1,1 @@
+"""Ways to go from primitives to a lab's codes."""
