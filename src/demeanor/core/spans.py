@@ -17,7 +17,8 @@ class Spans:
         bounds = bounds[bounds[:, 1] > bounds[:, 0]]
         start, end = bounds[np.argsort(bounds[:, 0])].T
         reach = np.maximum.accumulate(end)
-        opens = start > np.r_[-np.inf, reach[:-1]][: len(start)]
+        opens = np.ones(len(start), bool)
+        opens[1:] = start[1:] > reach[:-1]
         self.start: Floats = start[opens]
         self.end: Floats = reach[np.roll(opens, -1)]
 
