@@ -1,0 +1,92 @@
+"""Running ONNX networks: our own, which ship in the package, and others', which are downloaded once."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from demeanor.core.arrays import Floats
+from demeanor.core.errors import ModelError
+
+SHIPPED = Path(__file__).parents[1] / "weights"
+
+
+@dataclass(frozen=True)
+class Network:
+    """An ONNX graph, started on first use. It runs on one thread, as batches spread recordings over cores."""
+
+    graph: bytes
+
+    def __call__(self, *inputs: Any) -> list[Floats]:
+        session = _session(self.graph)
+        names = [node.name for node in session.get_inputs()]
+        return list(session.run(None, dict(zip(names, inputs, strict=True))))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.graph).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8)
+def _session(graph: bytes) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    offered = onnxruntime.get_available_providers()
+    providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in offered]
+    return onnxruntime.InferenceSession(graph, options, providers=providers)
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file on Hugging Face, pinned by its hash."""
+
+    repository: str
+    file: str
+    sha256: str
+
+    def path(self) -> Path:
+        """Where it lies on this computer: under DEMEANOR_MODELS if that is set. Never uses the network."""
+        from platformdirs import user_data_path
+
+        folder = Path(os.environ.get("DEMEANOR_MODELS") or user_data_path("demeanor", appauthor=False))
+        return folder / self.repository / self.file
+
+    def require(self) -> Path:
+        if not self.path().exists():
+            raise ModelError(
+                f"The model {self.repository} is not on this computer.",
+                "Run `demeanor download --all` once, on a network.",
+            )
+        return self.path()
+
+    def fetch(self) -> Path:
+        """Download it, unless it is here already. This is the only code that uses the network."""
+        if self.path().exists():
+            return self.path()
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        from tempfile import TemporaryDirectory
+
+        from huggingface_hub import hf_hub_download
+
+        self.path().parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self.path().parent) as folder:
+            try:
+                draft = Path(hf_hub_download(self.repository, self.file, local_dir=folder, token=False))
+            except Exception as error:
+                raise ModelError(
+                    f"{self.repository}/{self.file} could not be downloaded from huggingface.co.",
+                    f"Check the network, or copy the file from another computer to {self.path()}.",
+                ) from error
+            with draft.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
+                    raise ModelError(
+                        f"{self.repository}/{self.file} is not the file that demeanor was tested with.",
+                        "Download it again; if this repeats, upgrade demeanor.",
+                    )
+            return draft.replace(self.path())

@@ -1,0 +1,96 @@
+"""The one training loop, on a GPU when there is one."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from demeanor.core.arrays import Ints
+from demeanor.core.progress import progress
+from demeanor.core.schedule import Schedule
+from demeanor.io.atomic import replacing
+
+Batch = TypeVar("Batch")
+DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+log = logging.getLogger(__name__)
+
+
+def tensor(values: ArrayLike) -> Tensor:
+    """As float32, on the device that trains."""
+    return torch.tensor(np.asarray(values, np.float32), device=DEVICE)
+
+
+def shuffled_batches(n_items: int, size: int, rng: Generator) -> list[Ints]:
+    return list(np.split(rng.permutation(n_items), range(size, n_items, size)))
+
+
+def fit(
+    network: nn.Module,
+    batches: Callable[[Generator], Sequence[Batch]],
+    loss: Callable[[Batch, Generator], Tensor],
+    schedule: Schedule,
+    *,
+    validation_loss: Callable[[], float] | None = None,
+    rate_factors: Mapping[str, float] | None = None,
+    checkpoint: Path | None = None,
+    seed: int = 0,
+) -> None:
+    """Train the parameters that require gradients, and leave the network in eval mode.
+
+    `batches` plans an epoch and `loss` scores one batch of it. With `validation_loss`, the best epoch is kept;
+    without it, the last. `rate_factors` scales the rate of the network's children, by name. A run resumes from
+    `checkpoint`, which is rewritten after each epoch, so its name must change with the data and the settings.
+    """
+    network.to(DEVICE)
+    groups = [
+        {"params": [parameter], "factor": (rate_factors or {}).get(name.split(".")[0], 1.0)}
+        for name, parameter in network.named_parameters()
+        if parameter.requires_grad
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    best, best_loss, first_epoch, step = _weights(network), np.inf, 0, 0
+    if checkpoint and checkpoint.exists():
+        saved = load_file(checkpoint)
+        network.load_state_dict({name: saved[name] for name in best})
+        best = {name: saved[f"best/{name}"] for name in best}
+        best_loss, first_epoch = float(saved["best_loss"]), int(saved["epochs"])
+
+    for epoch in progress(range(first_epoch, schedule.epochs), "Training"):
+        rng = np.random.default_rng([seed, epoch])
+        torch.manual_seed(int(rng.integers(2**31)))
+        network.train()
+        losses = []
+        for batch in batches(rng):
+            for group in optimizer.param_groups:
+                group["lr"] = group["factor"] * schedule.rate_at(epoch, step)
+            optimizer.zero_grad()
+            batch_loss = loss(batch, rng)
+            batch_loss.backward()
+            optimizer.step()
+            losses.append(batch_loss.item())
+            step += 1
+        network.eval()
+        with torch.no_grad():
+            epoch_loss = validation_loss() if validation_loss else -epoch
+        log.info("epoch %d: training loss %.4f, validation %.4f", epoch + 1, np.mean(losses), epoch_loss)
+        if epoch_loss < best_loss:
+            best, best_loss = _weights(network), epoch_loss
+        if checkpoint:
+            state = _weights(network) | {f"best/{name}": value for name, value in best.items()}
+            with replacing(checkpoint) as draft:
+                save_file(
+                    state | {"best_loss": torch.tensor(best_loss), "epochs": torch.tensor(epoch + 1)}, draft
+                )
+    network.load_state_dict(best)
+    network.eval()
+
+
+def _weights(network: nn.Module) -> dict[str, Tensor]:
+    return {name: value.detach().cpu().clone().contiguous() for name, value in network.state_dict().items()}
