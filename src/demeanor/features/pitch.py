@@ -1,0 +1,190 @@
+"""Kaldi's pitch tracker (Ghahremani et al. 2014), which gives a pitch in every frame, voiced or not.
+
+It measures the normalised cross-correlation (NCCF) at 4 kHz, interpolates it onto lags 0.5% apart,
+and finds the path through them that best trades high correlation against jumps.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from demeanor.core.arrays import Floats, Ints
+from demeanor.core.signal import RATE, Signal
+from demeanor.features import viterbi
+from demeanor.features.lanes import LANES, compiled, full, gather, load, sqrt, store, total
+from demeanor.features.spectra import HOP, count_frames, nonzero_ranges, padded
+
+_THINNING = 4
+_LOW_RATE = RATE // _THINNING
+_LOW_HOP = HOP // _THINNING
+_LAG_STEP = 1.005
+_JUMP_COST = 0.1 * math.log(_LAG_STEP) ** 2
+_SOFT_MIN_HERTZ = 10
+_BALLAST = 7000
+_INTERPOLATION_ZEROS = 5
+_LAGS_AT_ONCE = 5
+_TINY = 1e-36
+# Kaldi holds every frame until the end. Rival paths merge long before the look-ahead runs out.
+_BLOCK_FRAMES = 4096
+_LOOK_AHEAD = 320
+
+
+class Pitch(NamedTuple):
+    """Each has shape (n_frames,). `correlation` is the NCCF at that pitch: near 1 where voiced."""
+
+    hertz: Floats
+    correlation: Floats
+
+
+def _sinc_filter(offsets: Floats, cutoff: float, zeros: int) -> Floats:
+    """A Hann-windowed low-pass filter, for offsets in samples and a cutoff in cycles a sample."""
+    phase = 2 * cutoff * offsets
+    hann = np.where(abs(phase) < zeros, 0.5 + 0.5 * np.cos(np.pi * phase / zeros), 0)
+    return np.asarray(2 * cutoff * np.sinc(phase) * hann, np.float32)
+
+
+_LOW_PASS = _sinc_filter(np.arange(LANES) - LANES / 2, 1000 / RATE, 1)
+
+
+class PitchTracker:
+    """Compares `window` samples, opening `lead` samples before each frame, with those one period later.
+
+    `highest` may be at most ten times `lowest`, and the window at least as long as the longest lag.
+    """
+
+    def __init__(self, *, lowest: float, highest: float, window: int, lead: int = 0) -> None:
+        self._window, self._lead = window // _THINNING, lead
+        periods = _LAG_STEP ** np.arange(math.log(highest / lowest, _LAG_STEP)) / highest
+        self._hertz = (1 / periods).astype(np.float32)
+        self._lags = np.arange(
+            math.ceil(_LOW_RATE / highest - _INTERPOLATION_ZEROS / 2),
+            math.floor(_LOW_RATE / lowest + _INTERPOLATION_ZEROS / 2) + 1,
+        )
+        self._interpolation = _sinc_filter(
+            periods[:, None] * _LOW_RATE - self._lags, 0.5, _INTERPOLATION_ZEROS
+        )
+        self._reach = nonzero_ranges(self._interpolation)
+
+        # Costs are in units of the smallest jump, and leave out a constant that every path pays.
+        spare = -len(periods) % viterbi.GROUP
+        costs = self._interpolation * (_SOFT_MIN_HERTZ * periods[:, None] - 1) / _JUMP_COST
+        by_vector = np.pad(costs, ((0, spare), (0, 0))).reshape(-1, LANES, len(self._lags))
+        self._cost_weights = np.ascontiguousarray(by_vector.transpose(0, 2, 1), np.float32)
+        self._cost_reach = nonzero_ranges(abs(by_vector).sum(1)) * by_vector.any((1, 2))[:, None]
+        self._base_costs = np.r_[np.zeros(len(periods)), np.full(spare, viterbi.NEVER)].astype(np.float32)
+
+    def __call__(self, signal: Signal) -> Pitch:
+        """One value for each frame of `spectra.count_frames`."""
+        count = count_frames(len(signal))
+        pitch = Pitch(np.empty(count, np.float32), np.empty(count, np.float32))
+        if not count:
+            return pitch
+        low = self._thinned(signal)
+        # The ballast shrinks the correlation of quiet frames, so that the path glides through them.
+        ballast = _BALLAST * self._window**2
+        costs = np.empty((min(count, _BLOCK_FRAMES + _LOOK_AHEAD), len(self._base_costs)), np.float32)
+        before = self._base_costs
+        for first in range(0, count, _BLOCK_FRAMES):
+            costs = costs[: count - first]
+            plain = np.empty((len(costs) // LANES + 1, len(self._lags) + _LAGS_AT_ONCE, LANES), np.float32)
+            damped = np.empty_like(plain)
+            stop = (first + len(plain) * LANES) * _LOW_HOP + 2 * self._window + _LAGS_AT_ONCE
+            _correlate(padded(low, first * _LOW_HOP, stop), self._window, self._lags, ballast, plain, damped)
+            _own_costs(damped, self._cost_weights, self._cost_reach, self._base_costs, costs)
+            viterbi.accumulate(costs, before)
+            path = viterbi.trace_back(costs)[:_BLOCK_FRAMES]
+            before = costs[len(path) - 1].copy()
+            rows = slice(first, first + len(path))
+            pitch.hertz[rows] = self._hertz[path]
+            _interpolate(plain, self._interpolation, self._reach, path, pitch.correlation[rows])
+        return pitch
+
+    def _thinned(self, signal: Signal) -> Floats:
+        """The sound below 1 kHz, at `_LOW_RATE` and with a variance of 1."""
+        low = np.empty(math.ceil((len(signal) + self._lead) / _THINNING), np.float32)
+        moments = np.zeros(2)
+        for first in range(0, len(low), 2**16):
+            block = low[first : first + 2**16]
+            start = first * _THINNING - self._lead - LANES // 2
+            moments += _thin(padded(signal, start, start + len(block) * _THINNING + LANES), block)
+        mean, square = moments / len(low)
+        if square > mean**2:
+            low /= math.sqrt(square - mean**2)
+        return low
+
+
+@compiled
+def _thin(samples: Floats, low: Floats) -> tuple[float, float]:
+    """Returns the sum of `low` and of its squares."""
+    taps = load(_LOW_PASS, 0)
+    plain = squares = 0.0
+    for time in range(len(low)):
+        low[time] = value = total(load(samples, time * _THINNING) * taps)
+        plain += value
+        squares += np.float64(value) ** 2
+    return plain, squares
+
+
+@compiled
+def _correlate(low: Floats, window: int, lags: Ints, ballast: int, plain: Floats, damped: Floats) -> None:
+    """The NCCF without and with ballast, shape (n_frames / LANES, n_lags and spare, LANES)."""
+    span = window + lags[-1] + _LAGS_AT_ONCE
+    sound = np.empty(span * LANES, np.float32)
+    energy = np.empty((window + 1) * LANES, np.float32)
+    for batch in range(len(plain)):
+        mean = full(0)
+        for time in range(span):
+            store(sound, time * LANES, gather(low, batch * LANES * _LOW_HOP + time, _LOW_HOP))
+        for time in range(window):
+            mean += load(sound, time * LANES)
+        mean /= window
+        for time in range(span):
+            store(sound, time * LANES, load(sound, time * LANES) - mean)
+
+        # The energy at each lag is summed outwards from the window's end: a sliding sum would cancel badly.
+        inside = beyond = full(0)
+        for lag in range(window - 1, -1, -1):
+            inside += load(sound, lag * LANES) * load(sound, lag * LANES)
+            store(energy, lag * LANES, inside)
+        for lag in range(1, lags[-1] + 1):
+            sample = load(sound, (window + lag - 1) * LANES)
+            beyond += sample * sample
+            store(energy, lag * LANES, load(energy, lag * LANES) + beyond)
+
+        origin = (batch * plain.shape[1] - lags[0]) * LANES
+        for lag in range(lags[0], lags[-1] + 1, _LAGS_AT_ONCE):
+            a = b = c = d = e = full(0)
+            for time in range(window):
+                sample, later = load(sound, time * LANES), (time + lag) * LANES
+                a += sample * load(sound, later)
+                b += sample * load(sound, later + LANES)
+                c += sample * load(sound, later + 2 * LANES)
+                d += sample * load(sound, later + 3 * LANES)
+                e += sample * load(sound, later + 4 * LANES)
+            for step, product in enumerate((a, b, c, d, e)):
+                store(plain, origin + (lag + step) * LANES, product)
+        for lag in range(lags[0], lags[-1] + 1):
+            product, norm = load(plain, origin + lag * LANES), inside * load(energy, lag * LANES)
+            store(plain, origin + lag * LANES, product / sqrt(norm + _TINY))
+            store(damped, origin + lag * LANES, product / sqrt(norm + ballast))
+
+
+@compiled
+def _own_costs(nccf: Floats, weights: Floats, reach: Ints, base: Floats, costs: Floats) -> None:
+    for frame in range(len(costs)):
+        for vector in range(len(weights)):
+            cost = load(base, vector * LANES)
+            for lag in range(reach[vector, 0], reach[vector, 1]):
+                weight = load(weights, (vector * weights.shape[1] + lag) * LANES)
+                cost += weight * nccf[frame // LANES, np.uint64(lag), frame % LANES]
+            store(costs, frame * costs.shape[1] + vector * LANES, cost)
+
+
+@compiled
+def _interpolate(nccf: Floats, weights: Floats, reach: Ints, path: Ints, on_path: Floats) -> None:
+    for frame, state in enumerate(path):
+        value = 0.0
+        for lag in range(reach[state, 0], reach[state, 1]):
+            value += weights[state, lag] * nccf[frame // LANES, lag, frame % LANES]
+        on_path[frame] = value
