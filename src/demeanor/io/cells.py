@@ -1,0 +1,50 @@
+"""What the text in a cell means: a name, a number or a time."""
+
+import math
+import re
+
+MISSING = frozenset(
+    {"", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "#null!", ".", "-", "–", "missing"}
+)
+FORMULA = re.compile(r"\s*'*[=+\-@]")
+"""Text that a spreadsheet would run. In a CSV file it is guarded by one more apostrophe."""
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
+
+
+def words(header: str) -> list[str]:
+    """The lower-case words of a header: `CoderID` and `coder_id` both give coder, id."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+
+
+def plain(header: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return "".join(words(header))
+
+
+def to_number(cell: str) -> float:
+    """A finite number with a decimal point or comma; NaN for anything else."""
+    cell = cell.replace("−", "-")
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def to_seconds(cell: str, *, unit: float = 1.0) -> float:
+    """`h:mm:ss`, `mm:ss`, or a number of `unit` seconds; NaN for anything else."""
+    if clock := _CLOCK.fullmatch(cell):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + to_number(clock[3])
+    return round(to_number(cell) * unit, 9)
+
+
+def to_text(value: object) -> str:
+    """A typed value as a person would write it: 42.0 is `42`, and a missing value is blank."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def cleaned(cell: str) -> str:
+    """Without the space around it, or the apostrophe that guards a formula."""
+    cell = cell.strip().strip("\ufeff\u200b")
+    return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell, 1) else cell

@@ -1,0 +1,223 @@
+"""Any table, as text cells with the lines that they came from."""
+
+import csv
+import io
+import itertools
+import math
+import re
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from demeanor.core.errors import DemeanorError, StudyError
+from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, words
+from demeanor.io.text import read_bytes, read_text
+from demeanor.io.workbooks import SPSS, WORKBOOKS, read_spss, read_workbook
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = tuple[int, list[str]]
+"""A line number and its cells."""
+IsKey = Callable[[str], bool]
+
+_HEADER_WITHIN = 50
+UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
+UNITS |= dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of text under their headers. A column with no header is named `column 3`."""
+
+    name: str
+    columns: dict[str, list[str]]
+    lines: list[int]
+    error: type[DemeanorError]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, header: str) -> list[str]:
+        return self.columns[self.require(header)]
+
+    def find(self, header: str) -> str | None:
+        """The header as the table spells it, whatever its case and punctuation."""
+        if header in self.columns:
+            return header
+        return next((name for name in self.columns if plain(name) == plain(header)), None)
+
+    def require(self, header: str) -> str:
+        if (found := self.find(header)) is None:
+            raise self.error(
+                f"{self.name} has no column {header!r}.", f"Its columns are {listed(self.columns)}."
+            )
+        return found
+
+    def where(self, keep: Sequence[bool]) -> "Table":
+        columns = {name: list(itertools.compress(cells, keep)) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=list(itertools.compress(self.lines, keep)))
+
+    def problem(self, row: int, problem: str, remedy: str) -> DemeanorError:
+        return self.error(f"{self.name}, line {self.lines[row]}: {problem}", remedy)
+
+    def numbers(self, header: str) -> list[float]:
+        """NaN for a blank."""
+        return self._parsed(header, to_number, "a number", "Write it in digits, such as 2.5.")
+
+    def seconds(self, header: str, *, unit: float = 1.0) -> list[float]:
+        """Times, NaN for a blank. A unit in the header, as in `start (ms)`, overrides `unit`."""
+        unit = unit_of(header) or unit
+        remedy = "Write it in seconds (75.5) or as minutes and seconds (1:15.5)."
+        return self._parsed(header, lambda cell: to_seconds(cell, unit=unit), "a time", remedy)
+
+    def _parsed(self, header: str, parse: Callable[[str], float], kind: str, remedy: str) -> list[float]:
+        cells = self[header]
+        values = {cell: parse(cell) for cell in dict.fromkeys(cells)}
+        for cell, value in values.items():
+            if cell and math.isnan(value):
+                raise self.problem(cells.index(cell), f"{cell!r} under {header!r} is not {kind}.", remedy)
+        return [values[cell] for cell in cells]
+
+
+def read_table(
+    source: "Path | pd.DataFrame", is_key: IsKey, *, error: type[DemeanorError] = StudyError
+) -> Table:
+    """Read CSV, TSV, Excel, OpenDocument or SPSS, leaving out titles and blank rows.
+
+    `is_key` says whether a cell is a header that the table must have; it finds the header row, the
+    delimiter and the sheet. The lines of a data frame are those that it would have as CSV.
+    """
+    if not isinstance(source, Path):
+        return _table("The table", _frame_rows(source), is_key, error)
+    if source.suffix.lower() in WORKBOOKS + SPSS:
+        return _table(source.name, _sheet_rows(source, is_key, error), is_key, error)
+    return _table(source.name, _text_rows(source, is_key, error), is_key, error)
+
+
+def unit_of(header: str) -> float | None:
+    """The seconds in the unit that a header names."""
+    return next((UNITS[word] for word in words(header) if word in UNITS), None)
+
+
+def listed(names: Iterable[object], *, most: int = 12) -> str:
+    shown = [str(name)[:60] for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def _frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
+    frame = frame.reset_index(drop=not any(name and name not in frame for name in frame.index.names))
+    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return enumerate((list(map(to_text, row)) for row in [list(frame.columns), *values]), 1)
+
+
+def _sheet_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
+    content = read_bytes(path, error)
+    try:
+        sheets = [read_spss(content)] if path.suffix.lower() in SPSS else read_workbook(path, content)
+    except Exception as cause:  # Damaged files fail in these libraries with every kind of error.
+        remedy = "Check that it opens without a password, and save it again or as CSV."
+        raise error(f"{path.name} cannot be read as a {path.suffix} file: {cause}.", remedy) from cause
+    tables = [sheet for sheet in sheets if _header(_top(enumerate(sheet.rows)), is_key).keyed]
+    if len(tables) > 1:
+        raise error(
+            f"{path.name} has several sheets that could be the table: {listed(s.title for s in tables)}.",
+            "Save the right one as a file of its own, or gather their rows in one sheet.",
+        )
+    return enumerate(next((sheet.rows for sheet in tables + sheets if sheet.rows), []), 1)
+
+
+def _text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
+    text = read_text(path, error)
+
+    def records(text: str, delimiter: str) -> Iterator[Row]:
+        # Tab-separated files leave a quote bare, unless a spreadsheet wrote them.
+        bare = delimiter == "\t" and not all(map(_is_quoted, re.findall(r'(?m)(?:^|\t)("[^\t]*)', text)))
+        quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        line = 1
+        try:
+            for cells in reader:
+                if line < reader.line_num and _swallows_rows(cells, delimiter):
+                    raise csv.Error
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as cause:
+            problem = f"{path.name}, line {line}: a quotation mark opens a cell and is not closed."
+            raise error(problem, "Close it or remove it.") from cause
+
+    def fit(delimiter: str) -> tuple[bool, int]:
+        rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
+        header = _header(_top(enumerate(rows)), is_key)
+        return header.keyed, len(header.cells)
+
+    return records(text, max(",;\t|", key=fit))
+
+
+def _is_quoted(rest: str) -> bool:
+    return re.match(r'"([^"]|"")*"(\n|$)', rest) is not None
+
+
+def _swallows_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether the last cell runs over lines that each hold a whole row."""
+    inner = [line for line in cells[-1].split("\n")[1:] if line]
+    whole = all(line.count(delimiter) >= max(len(cells) - 1, 1) for line in inner)
+    return bool(inner) and whole and (cells[-1].endswith("\n") or len(cells) > 2)
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    cells: list[str]
+    keyed: bool
+
+
+def _top(rows: Iterable[Row]) -> list[Row]:
+    return list(itertools.islice((row for row in rows if "".join(row[1]).strip()), _HEADER_WITHIN))
+
+
+def _header(top: list[Row], is_key: IsKey) -> _Header:
+    """The first row with a key, preferring one as wide as the rows around it, which a title is not."""
+    rows = []
+    for line, cells in top:
+        names = [" ".join(cleaned(cell).split()) for cell in cells]
+        while names and not names[-1]:
+            names.pop()
+        rows.append(_Header(line, names, any(name and is_key(name) for name in names)))
+    width = statistics.median_high([len(row.cells) for row in rows] or [0])
+    return max(rows, key=lambda row: (row.keyed, len(row.cells) >= width), default=_Header(0, [], False))
+
+
+def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError]) -> Table:
+    top = _top(rows)
+    header = _header(top, is_key)
+    if not header.cells:
+        raise error(f"{name} is empty.", "Check that it is the right file.")
+    width = len(header.cells)
+    # Files that were pasted together repeat their header.
+    repeat = dict(top)[header.line]
+    lines, body = [], []
+    for line, cells in itertools.chain(top, rows):
+        if line <= header.line or cells == repeat or not "".join(cells).strip():
+            continue
+        if len(cells) != width:
+            if header.keyed and "".join(cells[width:]).strip():
+                raise error(
+                    f"{name}, line {line}: the row has more cells than the {width} headers.",
+                    "Give every column a header, and put quotes around a cell that holds a comma.",
+                )
+            cells = cells[:width] + [""] * (width - len(cells))
+        lines.append(line)
+        body.append(cells)
+
+    columns: dict[str, list[str]] = {}
+    for index, title in enumerate(header.cells):
+        raw = [cells[index] for cells in body]
+        clean = {cell: cleaned(cell) for cell in set(raw)}
+        if title in columns and header.keyed:
+            raise error(f"{name}, line {header.line}: two columns are named {title!r}.", "Rename one.")
+        if title or any(clean.values()):
+            columns[title or f"column {index + 1}"] = [clean[cell] for cell in raw]
+    return Table(name, columns, lines, error)

@@ -1,0 +1,68 @@
+"""WhisperX's JSON."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from demeanor.core.errors import RecordingError
+from demeanor.core.turns import Turn
+from demeanor.io.cells import to_seconds, to_text
+from demeanor.io.text import read_text
+from demeanor.io.turns.source import EXPORT_AGAIN, checked
+
+Item = dict[str, Any]
+
+
+def read_whisperx(path: Path, recording: str) -> list[Turn]:
+    try:
+        content = json.loads(read_text(path, RecordingError))
+    except (ValueError, RecursionError) as error:
+        raise RecordingError(f"{path.name} is not valid JSON: {error}.", EXPORT_AGAIN) from error
+    segments = _items(
+        content.get("segments") if isinstance(content, dict) else content, path.name, "segments"
+    )
+    return [
+        turn
+        for number, segment in enumerate(segments, 1)
+        for turn in _turns(segment, f"{path.name}, segment {number}")
+    ]
+
+
+def _items(value: object, place: str, name: str) -> list[Item]:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise RecordingError(f"{place} has no list of {name}, as WhisperX writes.", EXPORT_AGAIN)
+    return value
+
+
+def _turns(segment: Item, place: str) -> Iterator[Turn]:
+    """A segment is one turn, unless its words change speaker."""
+    speaker = to_text(segment.get("speaker"))
+    words = _items(segment.get("words") or [], place, "words")
+    timed = [word for word in words if word.get("start") is not None and word.get("end") is not None]
+    voices = [to_text(word["speaker"]) for word in timed if word.get("speaker") is not None]
+    if len(set(voices)) <= 1:
+        speaker = speaker or "".join(voices[:1])
+        yield checked(
+            place, _time(segment, "start"), _time(segment, "end"), speaker, to_text(segment.get("text"))
+        )
+        return
+
+    current = voices[0]
+
+    def voice(word: Item) -> str:
+        """A word without a time or a speaker stays with the word before it."""
+        nonlocal current
+        if all(word.get(key) is not None for key in ("start", "end", "speaker")):
+            current = to_text(word["speaker"])
+        return current
+
+    for speaker, group in itertools.groupby(words, voice):
+        run = list(group)
+        times = [_time(word, key) for word in run for key in ("start", "end") if word.get(key) is not None]
+        yield checked(place, min(times), max(times), speaker, " ".join(to_text(w.get("word")) for w in run))
+
+
+def _time(item: Item, key: str) -> float:
+    return to_seconds(to_text(item.get(key)))

@@ -1,0 +1,83 @@
+"""Excel, OpenDocument and SPSS files as rows of text."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+from demeanor.io.cells import to_text
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SPSS = (".sav", ".zsav")
+# A sheet is unpacked as a full rectangle, so one stray cell far away could fill the memory.
+_MAX_CELLS = 50_000_000
+
+
+class Sheet(NamedTuple):
+    """Row i is the spreadsheet's row i + 1."""
+
+    title: str
+    rows: list[list[str]]
+
+
+def read_workbook(path: Path, content: bytes) -> list[Sheet]:
+    """Every visible sheet as it is shown: formulas' saved values, merged cells filled, ids padded."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    digits = _padded_columns(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = []
+    for about in book.sheets_metadata:
+        if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        sheet = book.get_sheet_by_name(about.name)
+        rows = [list(map(to_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+        for column, width in digits.get(about.name, {}).items():
+            for row in rows:
+                row[column] = row[column].zfill(width) if row[column].isdigit() else row[column]
+        sheets.append(Sheet(about.name, rows))
+    return sheets
+
+
+def _padded_columns(content: bytes) -> dict[str, dict[int, int]]:
+    """Per sheet, the columns that show 42 as `0042`, with their widths. Calamine cannot see formats."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            if (sheet.max_row or 0) * (sheet.max_column or 0) > _MAX_CELLS:
+                raise ValueError(f"its cells span {sheet.calculate_dimension()}, which is too large")
+        return {
+            sheet.title: {
+                cell.column - 1: len(cell.number_format)
+                for row in sheet.iter_rows(max_row=100)
+                for cell in row
+                if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format)
+            }
+            for sheet in book.worksheets
+        }
+
+
+def read_spss(content: bytes) -> Sheet:
+    """Numbers rather than their labels. A value declared missing is `NA`."""
+    import pyreadstat
+
+    columns, about = pyreadstat.read_sav(io.BytesIO(content), user_missing=True, output_format="dict")
+    cells = []
+    for name, values in columns.items():
+        gaps = about.missing_ranges.get(name, ())
+        # SPSS's N format shows a number with leading zeros.
+        padded = re.fullmatch(r"N(\d+)(\.0)?", about.original_variable_types[name] or "")
+        texts = {value: to_text(value) for value in set(values)}
+        for value, text in texts.items():
+            if text and any(gap["lo"] <= value <= gap["hi"] for gap in gaps):
+                texts[value] = "NA"
+            elif text and padded:
+                texts[value] = text.zfill(int(padded[1]))
+        cells.append([name, *(texts.get(value, "") for value in values)])
+    return Sheet("", list(map(list, zip(*cells, strict=True))))
