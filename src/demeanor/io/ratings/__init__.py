@@ -1,0 +1,101 @@
+"""A lab's ratings, from its own sheet as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from demeanor.core.errors import StudyError
+from demeanor.io.ratings.attributes import describe
+from demeanor.io.ratings.checks import off_scale, repeats
+from demeanor.io.ratings.roles import ROLES, find_roles
+from demeanor.io.ratings.rows import COLUMNS, key_columns, parse, stack
+from demeanor.io.ratings.sheet import open_sheet, open_table
+from demeanor.io.ratings.values import Values
+
+__all__ = ["ROLES", "Ratings", "inspect_ratings", "read_attributes", "read_ratings"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    rows: pd.DataFrame
+    """One rating a row: recording, speaker, rater, start, end, code, value, line.
+
+    Speaker and rater are blank if the sheet has none. Start and end are NaN unless a timed stretch
+    is rated, and the value is NaN if it is missing.
+    """
+    codes: list[str]
+    """In the sheet's order."""
+    attributes: pd.DataFrame
+    """One row per recording and speaker: those two, group (blank if none), and descriptive columns."""
+
+
+def read_ratings(
+    source: Path | pd.DataFrame,
+    *,
+    columns: Mapping[str, str] | None = None,
+    codes: Sequence[str] | None = None,
+    missing: Sequence[str] = (),
+    attributes: Sequence[str] = (),
+    scale: tuple[float, float] | None = None,
+) -> Ratings:
+    """Read a long or wide sheet, raising `StudyError` on anything that would give a wrong result.
+
+    `columns` maps one of `ROLES`, or a new name for a code, to a header; a role mapped to a blank is
+    absent. `codes` picks codes, `missing` adds marks for no rating, and `attributes` names columns
+    that describe people. `scale`, the lowest and highest rating, replaces the search for stray values.
+    """
+    ratings, problems = inspect_ratings(
+        source, columns=columns, codes=codes, missing=missing, attributes=attributes, scale=scale
+    )
+    _raise_first(problems)
+    return ratings
+
+
+def inspect_ratings(
+    source: Path | pd.DataFrame,
+    *,
+    columns: Mapping[str, str] | None = None,
+    codes: Sequence[str] | None = None,
+    missing: Sequence[str] = (),
+    attributes: Sequence[str] = (),
+    scale: tuple[float, float] | None = None,
+) -> tuple[Ratings, list[StudyError]]:
+    """As `read_ratings`, but with every problem in a list. It raises only if the layout cannot be read."""
+    values = Values(missing)
+    sheet = open_sheet(source, columns or {}, codes or (), attributes, values)
+    table = sheet.table
+    rows, problems = parse(stack(sheet, key_columns(table, sheet.roles), codes or ()), sheet, values)
+    problems += [*repeats(rows, table.name), *off_scale(rows, table.name, scale)]
+    if not problems and rows["value"].isna().all():
+        problems.append(StudyError(f"{table.name} has no ratings.", "Check that it is the right file."))
+
+    asked = {table.require(name): name for name in attributes}
+    people, contradictions = describe(
+        table, rows, {header: asked.get(header) for header in sheet.descriptive}, values
+    )
+    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), rows["code"].unique().tolist(), people)
+    return ratings, problems + contradictions
+
+
+def read_attributes(
+    source: Path | pd.DataFrame, *, columns: Mapping[str, str] | None = None, missing: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A sheet about people or recordings, laid out as `Ratings.attributes`."""
+    table, _ = open_table(source, columns or {}, ())
+    unused = dict.fromkeys(("rater", "start", "end", "code", "value"), "")
+    roles = find_roles(table, {**(columns or {}), **unused})
+    keys = key_columns(table, roles).reset_index(names="row")
+    headers = {header: header.casefold() for header in table.columns if header not in roles.values()}
+    people, problems = describe(table, keys[keys["recording"] != ""], headers, Values(missing))
+    _raise_first(problems)
+    return people
+
+
+def _raise_first(problems: list[StudyError]) -> None:
+    if len(problems) > 1:
+        more = f"`demeanor check` lists all {len(problems)} problems."
+        raise StudyError(problems[0].problem, f"{problems[0].remedy} {more}")
+    if problems:
+        raise problems[0]

@@ -1,0 +1,68 @@
+"""What a sheet says about each person, apart from ratings."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from demeanor.core.errors import StudyError
+from demeanor.io.cells import plain, to_number
+from demeanor.io.ratings.checks import conflicts
+from demeanor.io.ratings.rows import one_spelling
+from demeanor.io.ratings.values import Values
+from demeanor.io.tables import Table
+
+_WHO = ["recording", "speaker"]
+_OURS = {*_WHO, "rater", "group", "person", "code", "start", "end", "line", "row", "cell", "header", "value"}
+_LOWER_CASE = ("sex", "age", "gender", "race")
+
+
+def describe(
+    table: Table, people: pd.DataFrame, headers: Mapping[str, str | None], values: Values
+) -> tuple[pd.DataFrame, list[StudyError]]:
+    """One row per recording and speaker, and the contradictions found.
+
+    `people` has recording, speaker, group, person, line and the table's `row`. `headers` gives each
+    descriptive column with the name that the user asked for it by, if any. A column that differs
+    between one person's rows, such as raters' notes, is left out unless it was asked for.
+    """
+    people = people.drop_duplicates(["row", "speaker"])[[*_WHO, "group", "person", "line", "row"]]
+    problems = [
+        *conflicts(people, ["recording"], "group", table.name),
+        *conflicts(people, ["person"], "group", table.name),
+        *conflicts(people, _WHO, "person", table.name),
+    ]
+    result = people[_WHO].drop_duplicates().reset_index(drop=True)
+    result["group"] = _first(people, "group", result[["recording"]])
+    if (people["person"] != "").any():
+        result["person"] = _first(people, "person", result[_WHO])
+    for header, asked in headers.items():
+        name = asked or (plain(header) if plain(header) in _LOWER_CASE else header)
+        if name in _OURS or name in result:
+            continue
+        known = {cell: "" if values.is_missing(cell) else cell for cell in set(table[header])}
+        cells = pd.Series(one_spelling([known[cell] for cell in table[header]]), dtype=str)
+        column = people.assign(**{name: cells.to_numpy()[people["row"]]})
+        differences = conflicts(column, _WHO, name, table.name)
+        if asked:
+            problems += differences
+        elif next(differences, None) or not any(known.values()):
+            continue
+        result[name] = _typed(_first(column, name, result[_WHO]))
+    return result, problems
+
+
+def _first(people: pd.DataFrame, column: str, keys: pd.DataFrame) -> "pd.Series[str]":
+    """For each row of `keys`, the first value of `column` that is not blank."""
+    filled = people.loc[people[column] != "", [*keys, column]].drop_duplicates(list(keys))
+    return keys.merge(filled, how="left")[column].fillna("").astype(str)
+
+
+def _typed(cells: "pd.Series[str]") -> pd.Series:
+    """Numbers if every filled cell is one, and none has an id's leading zero."""
+    numbers = {cell: to_number(cell) for cell in cells.unique()}
+    text = any(
+        cell and (math.isnan(number) or (cell[0] == "0" and cell[1:2].isdigit()))
+        for cell, number in numbers.items()
+    )
+    return cells if text else cells.map(numbers).astype(float)

@@ -1,0 +1,109 @@
+"""Mistakes in a ratings sheet that would give a wrong result."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from demeanor.core.arrays import Floats
+from demeanor.core.errors import StudyError
+from demeanor.io.tables import listed
+
+_KEY = ["recording", "speaker", "rater", "start", "end", "code"]
+_MISSING_MARK = re.compile(r"-?(9{2,}[6-9]?|8{2,}|7{2,})|-(9|98|6{2,})")
+# Scales of up to ten points are usual, however little of one a code has used.
+_LEAST_SPAN = 5
+_MOST_OF_A_KIND = 20
+
+
+def at(name: str, lines: "pd.Series[int]") -> str:
+    """A place for a message: `a.csv, lines 3, 9`."""
+    distinct = sorted(set(lines))
+    return f"{name}, line{'s' if len(distinct) > 1 else ''} {listed(distinct, most=8)}"
+
+
+def capped(problems: Iterator[StudyError], total: int, name: str, kind: str) -> Iterator[StudyError]:
+    """The first few of `total` problems, then a count of the rest."""
+    yield from (problem for _, problem in zip(range(_MOST_OF_A_KIND), problems, strict=False))
+    if total > _MOST_OF_A_KIND:
+        more = f"{name} has {total - _MOST_OF_A_KIND:,} more {kind}."
+        yield StudyError(more, "Correct those above, and check again.")
+
+
+def repeats(rows: pd.DataFrame, name: str) -> Iterator[StudyError]:
+    """Rows that rate the same thing twice."""
+    repeated = rows[rows.duplicated(_KEY, keep=False)]
+    cases = repeated.groupby(_KEY[:-1], dropna=False, sort=False)
+
+    def problem(case: pd.DataFrame) -> StudyError:
+        first = case.iloc[0]
+        who = ", ".join(f"{role} {first[role]!r}" for role in _KEY[:3] if first[role])
+        apart = " or ".join(role for role in ("speaker", "rater") if not first[role]) or "recording"
+        return StudyError(
+            f"{at(name, case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
+            f"Keep one. If they differ by {apart}, map the column that says so with --columns ROLE=HEADER.",
+        )
+
+    return capped((problem(case) for _, case in cases), cases.ngroups, name, "repeated rows")
+
+
+def conflicts(table: pd.DataFrame, keys: list[str], column: str, name: str) -> Iterator[StudyError]:
+    """Places where `keys` have more than one value of `column`. Blanks are no value."""
+    filled = table[(table[column] != "") & (table[keys[0]] != "")]
+    distinct = filled.drop_duplicates([*keys, column])
+    cases = distinct[distinct.duplicated(keys, keep=False)].groupby(keys, sort=False)
+    remedy = "Give it one."
+    if column == "group":
+        remedy += " Each recording needs an id of its own, and people who share a recording share a group."
+    problems = (
+        StudyError(
+            f"{at(name, case['line'])}: {keys[0]} {case[keys[0]].iloc[0]!r} has more than one {column}: "
+            f"{listed(case[column])}.",
+            remedy,
+        )
+        for _, case in cases
+    )
+    return capped(problems, cases.ngroups, name, f"conflicts in {column}")
+
+
+def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) -> Iterator[StudyError]:
+    """Values outside `scale` or, without one, far from the rest of their code's values."""
+    rated = rows.dropna(subset="value")
+    wrong = np.zeros(len(rated), bool)
+    ranges = {}
+    for code, places in rated.groupby("code", sort=False).indices.items():
+        values = rated["value"].to_numpy()[places]
+        low, high = ranges[code] = scale or _usual_range(values)
+        wrong[places] = (values < low) | (values > high)
+    cases = rated[wrong].groupby(["code", "value"], sort=False)
+
+    def problem(case: pd.DataFrame) -> StudyError:
+        code, value = case["code"].iloc[0], case["value"].iloc[0]
+        where = "outside the scale of" if scale else "far from its other values,"
+        remedy = f"Correct it, or if it means no rating, declare it with --missing {value:g}."
+        return StudyError(
+            f"{at(name, case['line'])}: {code} is {value:g}, {where} {ranges[code][0]:g} to {ranges[code][1]:g}.",
+            remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW HIGH.",
+        )
+
+    return capped((problem(case) for _, case in cases), cases.ngroups, name, "values off the scale")
+
+
+def _usual_range(values: Floats) -> tuple[float, float]:
+    """Start from the central values, and take in each next one that is near enough to those so far."""
+    marks = [value for value in np.unique(values[values % 1 == 0]) if _MISSING_MARK.fullmatch(f"{value:g}")]
+    ordinary = values[~np.isin(values, marks)]
+    if len(ordinary) == 0:
+        return float(values.min()), float(values.max())
+    middle = np.quantile(ordinary, 0.5, method="lower")
+    distance = np.abs(ordinary - middle)
+    central = ordinary[distance <= np.quantile(distance, 0.9, method="lower")]
+    low, high = float(central.min()), float(central.max())
+    # Missing-value marks come last, and must lie closer: 99 belongs on a scale that has reached 70.
+    for others, reach in [(ordinary[(ordinary < low) | (ordinary > high)], 2.0), (np.array(marks), 0.5)]:
+        for value in others[np.argsort(np.abs(others - middle))].tolist():
+            lone_negative = value in marks and value < 0 <= low
+            if max(low - value, value - high) <= reach * max(high - low, _LEAST_SPAN) and not lone_negative:
+                low, high = min(low, value), max(high, value)
+    return low, high
