@@ -9,7 +9,7 @@ from demeanor.core.frames import Frames
 from demeanor.core.signal import RATE, Signal
 from demeanor.features.contours import deltas
 from demeanor.features.pitch import Pitch, PitchTracker
-from demeanor.features.spectra import HOP, WINDOW, FilterBank, liftered_cosines, mel_bands
+from demeanor.features.spectra import WINDOW, FilterBank, frame_times, liftered_cosines, mel_bands
 
 _N_BANDS = 40
 COLUMNS = (
@@ -23,7 +23,7 @@ _FLOOR = np.finfo(np.float32).eps
 _PITCH_CONTEXT = 75
 _BLOCK_FRAMES = 1024
 
-_track = PitchTracker(lowest=50, highest=400, window=WINDOW)
+_track = PitchTracker(lowest=50, highest=400, window=WINDOW, ballast=7000)
 _filter = FilterBank(np.hanning(WINDOW) ** 0.85, mel_bands(_N_BANDS, 20, RATE / 2))
 # Kaldi puts the log energy in place of the first cepstrum.
 _TO_CEPSTRA = np.pad(liftered_cosines(_N_BANDS, _N_BANDS)[:, 1:], ((1, 0), (1, 0)))
@@ -52,8 +52,7 @@ def uncentred(signal: Signal) -> Frames:
         logs = np.log(np.maximum(_filter(signal, first, len(rows)) * _POWER_SCALE, _FLOOR)).T
         rows[:, _ENERGY:_CEPSTRA] = logs
         np.matmul(logs, _TO_CEPSTRA, out=rows[:, _CEPSTRA:])
-    start = np.arange(count) * HOP / RATE
-    return Frames(values, start, start + WINDOW / RATE, COLUMNS)
+    return Frames(values, *frame_times(count), COLUMNS)
 
 
 def centre(clips: Sequence[Frames]) -> None:

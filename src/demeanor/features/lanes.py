@@ -21,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
+_INTEGERS = ir.VectorType(_INDEX, LANES)
 
 
 class _Lanes(types.Type):
@@ -47,7 +48,7 @@ def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     first = builder.insert_element(
         _VECTOR(None), context.cast(builder, value, kind, types.float32), _INDEX(0)
     )
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+    return builder.shuffle_vector(first, first, _INTEGERS(None))
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -139,6 +140,24 @@ def least(builder: Any, values: Any) -> Any:
 @_operation(types.float32)
 def total(builder: Any, values: Any) -> Any:
     return _llvm(builder, "vector.reduce.fadd", ir.FloatType(), ir.FloatType()(0), values)
+
+
+@_operation(_LANES)
+def add_pair_products(builder: Any, sums: Any, left: Any, right: Any) -> Any:
+    """Read each lane of `sums` as an int32, and add the dot product of two int16 pairs to it.
+
+    This does twice the work of a float multiply-add in the same time. See `from_integers`.
+    """
+    shorts, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+    products = builder.mul(*(builder.sext(builder.bitcast(side, shorts), wide) for side in (left, right)))
+    halves = (_INTEGERS(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+    pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
+    return builder.bitcast(builder.add(builder.bitcast(sums, _INTEGERS), pairs), _VECTOR)
+
+
+@_operation(_LANES)
+def from_integers(builder: Any, sums: Any) -> Any:
+    return builder.sitofp(builder.bitcast(sums, _INTEGERS), _VECTOR)
 
 
 def _define_arithmetic(symbol: Any, instruction: str) -> None:

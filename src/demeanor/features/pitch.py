@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from demeanor.core.arrays import Floats, Ints
+from demeanor.core.errors import RecordingError
 from demeanor.core.signal import RATE, Signal
 from demeanor.features import viterbi
 from demeanor.features.lanes import LANES, compiled, full, gather, load, sqrt, store, total
@@ -21,7 +22,6 @@ _LOW_HOP = HOP // _THINNING
 _LAG_STEP = 1.005
 _JUMP_COST = 0.1 * math.log(_LAG_STEP) ** 2
 _SOFT_MIN_HERTZ = 10
-_BALLAST = 7000
 _INTERPOLATION_ZEROS = 5
 _LAGS_AT_ONCE = 5
 _TINY = 1e-36
@@ -31,10 +31,13 @@ _LOOK_AHEAD = 320
 
 
 class Pitch(NamedTuple):
-    """Each has shape (n_frames,). `correlation` is the NCCF at that pitch: near 1 where voiced."""
+    """Each has shape (n_frames,)."""
 
     hertz: Floats
     correlation: Floats
+    """The NCCF at that pitch: near 1 where voiced."""
+    power: Floats
+    """Below 1 kHz, as a multiple of the signal's mean."""
 
 
 def _sinc_filter(offsets: Floats, cutoff: float, zeros: int) -> Floats:
@@ -50,11 +53,13 @@ _LOW_PASS = _sinc_filter(np.arange(LANES) - LANES / 2, 1000 / RATE, 1)
 class PitchTracker:
     """Compares `window` samples, opening `lead` samples before each frame, with those one period later.
 
-    `highest` may be at most ten times `lowest`, and the window at least as long as the longest lag.
+    `ballast` shrinks the correlation of quiet frames, so that the path glides through them.
+    `highest` is at most ten times `lowest`, and the window is longer than the longest period.
     """
 
-    def __init__(self, *, lowest: float, highest: float, window: int, lead: int = 0) -> None:
+    def __init__(self, *, lowest: float, highest: float, window: int, ballast: float, lead: int = 0) -> None:
         self._window, self._lead = window // _THINNING, lead
+        self._ballast = float(ballast * self._window**2)
         periods = _LAG_STEP ** np.arange(math.log(highest / lowest, _LAG_STEP)) / highest
         self._hertz = (1 / periods).astype(np.float32)
         self._lags = np.arange(
@@ -77,26 +82,24 @@ class PitchTracker:
     def __call__(self, signal: Signal) -> Pitch:
         """One value for each frame of `spectra.count_frames`."""
         count = count_frames(len(signal))
-        pitch = Pitch(np.empty(count, np.float32), np.empty(count, np.float32))
+        pitch = Pitch(*np.empty((3, count), np.float32))
         if not count:
             return pitch
         low = self._thinned(signal)
-        # The ballast shrinks the correlation of quiet frames, so that the path glides through them.
-        ballast = _BALLAST * self._window**2
         costs = np.empty((min(count, _BLOCK_FRAMES + _LOOK_AHEAD), len(self._base_costs)), np.float32)
         before = self._base_costs
         for first in range(0, count, _BLOCK_FRAMES):
             costs = costs[: count - first]
-            plain = np.empty((len(costs) // LANES + 1, len(self._lags) + _LAGS_AT_ONCE, LANES), np.float32)
-            damped = np.empty_like(plain)
-            stop = (first + len(plain) * LANES) * _LOW_HOP + 2 * self._window + _LAGS_AT_ONCE
-            _correlate(padded(low, first * _LOW_HOP, stop), self._window, self._lags, ballast, plain, damped)
+            stop = (first + len(costs) + LANES) * _LOW_HOP + 2 * self._window + _LAGS_AT_ONCE
+            sound = padded(low, first * _LOW_HOP, stop)
+            plain, damped, energy = _correlate(sound, len(costs), self._window, self._lags, self._ballast)
             _own_costs(damped, self._cost_weights, self._cost_reach, self._base_costs, costs)
             viterbi.accumulate(costs, before)
             path = viterbi.trace_back(costs)[:_BLOCK_FRAMES]
             before = costs[len(path) - 1].copy()
             rows = slice(first, first + len(path))
             pitch.hertz[rows] = self._hertz[path]
+            pitch.power[rows] = energy[: len(path)] / self._window
             _interpolate(plain, self._interpolation, self._reach, path, pitch.correlation[rows])
         return pitch
 
@@ -108,6 +111,8 @@ class PitchTracker:
             block = low[first : first + 2**16]
             start = first * _THINNING - self._lead - LANES // 2
             moments += _thin(padded(signal, start, start + len(block) * _THINNING + LANES), block)
+        if not np.isfinite(moments).all():
+            raise RecordingError("The sound has samples that are not finite numbers.", "Replace them with 0.")
         mean, square = moments / len(low)
         if square > mean**2:
             low /= math.sqrt(square - mean**2)
@@ -127,8 +132,11 @@ def _thin(samples: Floats, low: Floats) -> tuple[float, float]:
 
 
 @compiled
-def _correlate(low: Floats, window: int, lags: Ints, ballast: int, plain: Floats, damped: Floats) -> None:
-    """The NCCF without and with ballast, shape (n_frames / LANES, n_lags and spare, LANES)."""
+def _correlate(low: Floats, count: int, window: int, lags: Ints, ballast: float) -> tuple[Floats, ...]:
+    """The NCCF without and with ballast, indexed [frame // LANES, lag, frame % LANES], and frame energies."""
+    plain = np.empty((math.ceil(count / LANES), len(lags) + _LAGS_AT_ONCE, LANES), np.float32)
+    damped = np.empty_like(plain)
+    frame_energy = np.empty(len(plain) * LANES, np.float32)
     span = window + lags[-1] + _LAGS_AT_ONCE
     sound = np.empty(span * LANES, np.float32)
     energy = np.empty((window + 1) * LANES, np.float32)
@@ -147,6 +155,7 @@ def _correlate(low: Floats, window: int, lags: Ints, ballast: int, plain: Floats
         for lag in range(window - 1, -1, -1):
             inside += load(sound, lag * LANES) * load(sound, lag * LANES)
             store(energy, lag * LANES, inside)
+        store(frame_energy, batch * LANES, inside)
         for lag in range(1, lags[-1] + 1):
             sample = load(sound, (window + lag - 1) * LANES)
             beyond += sample * sample
@@ -168,6 +177,7 @@ def _correlate(low: Floats, window: int, lags: Ints, ballast: int, plain: Floats
             product, norm = load(plain, origin + lag * LANES), inside * load(energy, lag * LANES)
             store(plain, origin + lag * LANES, product / sqrt(norm + _TINY))
             store(damped, origin + lag * LANES, product / sqrt(norm + ballast))
+    return plain, damped, frame_energy
 
 
 @compiled

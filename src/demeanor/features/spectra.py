@@ -23,6 +23,12 @@ def count_frames(n_samples: int) -> int:
     return max((n_samples - WINDOW) // HOP + 1, 0)
 
 
+def frame_times(count: int) -> tuple[Floats, Floats]:
+    """When each window opens and closes, in seconds."""
+    start = np.arange(count) * HOP / RATE
+    return start, start + WINDOW / RATE
+
+
 def padded(signal: Signal, start: int, stop: int) -> Floats:
     """A contiguous float32 slice, with zeros wherever it reaches past either end."""
     inside = signal[max(start, 0) : max(stop, 0)]
@@ -107,7 +113,7 @@ def _sum_bands(samples: Floats, taper: Floats, weights: Floats, ranges: Ints, su
 
 @compiled
 def _fft(points: Floats) -> None:
-    """Radix 2, in place, from bit-reversed order. A point is a vector of real parts, then one of imaginary."""
+    """Radix 2, in place, from bit-reversed order. A point is its real parts, then its imaginary ones."""
     half = 1
     while half < _POINTS:
         for offset in range(half):
