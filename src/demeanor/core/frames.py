@@ -1,6 +1,9 @@
 """An array that carries its times and column names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.spans import Spans
@@ -15,6 +18,16 @@ class Frames:
     end: Floats
     columns: tuple[str, ...]
 
+    @staticmethod
+    def merged(parts: Sequence["Frames"]) -> "Frames":
+        """The rows of one or more parts with the same columns, in order of start."""
+        if len(parts) == 1:
+            return parts[0]
+        values, start, end = map(
+            np.concatenate, zip(*((p.values, p.start, p.end) for p in parts), strict=True)
+        )
+        return Frames(values, start, end, parts[0].columns)[np.argsort(start, kind="stable")]
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -25,6 +38,14 @@ class Frames:
     def centres(self) -> Floats:
         return (self.start + self.end) / 2
 
+    def select(self, columns: slice) -> "Frames":
+        return Frames(self.values[:, columns], self.start, self.end, self.columns[columns])
+
     def within(self, spans: Spans) -> "Frames":
         """The rows whose centres lie in `spans`."""
         return self[spans.contains(self.centres)]
+
+
+def numbered(name: str, count: int) -> tuple[str, ...]:
+    """Names for columns that have no meaning of their own."""
+    return tuple(f"{name}_{index}" for index in range(count))

@@ -61,7 +61,7 @@ class Download:
         if not self.path().exists():
             raise ModelError(
                 f"The model {self.repository} is not on this computer.",
-                "Run `demeanor download --all` once, on a network.",
+                "Run `demeanor download` once, on a network.",
             )
         return self.path()
 

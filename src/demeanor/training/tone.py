@@ -62,8 +62,8 @@ def fit_tone(
 
     def loss(batch: Ints, rng: Generator) -> Tensor:
         length = max(int(batch[:, 1].mean()) // _TOKEN, 8) * _TOKEN
-        logits, _ = network(tensor([heard(index, length, rng) for index in batch[:, 0]]))
-        return masked_cross_entropy(logits.mean(dim=1), tensor(examples.targets[batch[:, 0]]))
+        logits = network.clip_logits(tensor([heard(index, length, rng) for index in batch[:, 0]]))
+        return masked_cross_entropy(logits, tensor(examples.targets[batch[:, 0]]))
 
     fit(
         network,
@@ -71,7 +71,7 @@ def fit_tone(
         loss,
         schedule,
         validation_loss=validation_loss,
-        rate_factors={"head": 3},
+        rate_factors={"head": 10},
         checkpoint=checkpoint,
     )
 

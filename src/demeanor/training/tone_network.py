@@ -63,9 +63,9 @@ class ToneNetwork(nn.Module):
         self.conv2 = Dense(3 * _WIDTH, _WIDTH)
         self.positions = nn.Parameter(torch.zeros(_MAX_TOKENS, _WIDTH), requires_grad=False)
         self.layers = nn.ModuleList(Layer() for _ in range(n_layers))
-        self.head = nn.Sequential(
-            nn.LayerNorm(_WIDTH), Dense(_WIDTH, 256), nn.GELU(), Dense(256, len(EMOTIONS))
-        )
+        # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
+        width = n_layers * _WIDTH
+        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), nn.Linear(width, len(EMOTIONS)))
 
     @classmethod
     def from_whisper(cls, weights: Path, n_layers: int) -> Self:
@@ -84,17 +84,27 @@ class ToneNetwork(nn.Module):
         )
         return network
 
-    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
-        """`frames` must be a multiple of four."""
+    def states(self, mel: Tensor) -> Tensor:
+        """Every layer's output side by side, shape (batch, frames / 4, layers * 384)."""
         # Both convolutions are products over stacked neighbours, which int8 runs quickly.
         tokens = F.gelu(self.conv1(_with_neighbours(mel.reshape(mel.shape[0], -1, 2 * N_BANDS), stride=1)))
         tokens = F.gelu(self.conv2(_with_neighbours(tokens, stride=2)))
-        tokens = tokens + self.positions[: tokens.shape[1]]
+        positions = self.positions[: tokens.shape[1]]
+        tokens = tokens + positions
         states = []
         for layer in self.layers:
             tokens = layer(tokens)
-            states.append(tokens)
-        return self.head(tokens), torch.cat(states, dim=2)
+            # Left in, the positions would make a mean over tokens depend on their number.
+            states.append(tokens - positions)
+        return torch.cat(states, dim=2)
+
+    def clip_logits(self, mel: Tensor) -> Tensor:
+        return self.head(self.states(mel).mean(dim=1))  # type: ignore[no-any-return]
+
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        """One clip's logits and states by token. The head is linear, so logits average to `clip_logits`."""
+        states = self.states(mel)[0]
+        return self.head(states), states
 
 
 def _with_neighbours(values: Tensor, *, stride: int) -> Tensor:

@@ -1,0 +1,57 @@
+"""A recording after listening: who spoke when, and each speaker's primitives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from demeanor.core.frames import Frames
+from demeanor.core.recording import Recording
+from demeanor.core.spans import Spans
+from demeanor.core.turns import Turns
+
+
+class Status(StrEnum):
+    OK = "ok"
+    LITTLE_SPEECH = "too little speech"
+    NOISY = "too noisy"
+    DAMAGED = "damaged file"
+    NO_WORDS = "no transcript"
+    UNFAMILIAR = "unlike the training recordings"
+    UNRELIABLE = "cannot be automated yet"
+
+
+class Problem(NamedTuple):
+    """A row of problems.csv."""
+
+    recording: str
+    problem: str
+    remedy: str
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """One speaker in one recording. `speech` leaves out pauses and overlaps; `primitives` is by encoder."""
+
+    speech: Spans
+    snr_db: float
+    level_db: float
+    status: Status
+    primitives: Mapping[str, Frames]
+
+
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """`source` says how the speakers were found; `named` is False if we numbered them ourselves."""
+
+    recording: Recording
+    seconds: float
+    turns: Turns
+    source: str
+    named: bool
+    voices: Mapping[str, Voice]
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.recording.id

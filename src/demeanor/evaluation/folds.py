@@ -1,0 +1,72 @@
+"""Protocols: who is scored, and which groups are held out together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from demeanor.core.arrays import Bools, Ints
+from demeanor.core.errors import StudyError
+from demeanor.core.study import Study
+
+_EXTREME_SHARE, _EXTREME_COUNT = 0.2, 70
+_VALIDATION_SHARE, _VALIDATION_GROUPS = 0.2, 10
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Hold out `groups_per_fold` groups at a time or, without it, a share of them. See `extremes`."""
+
+    groups_per_fold: int | None = None
+    extremes: bool = False
+
+    def study(self, study: Study) -> Study:
+        return extremes(study) if self.extremes else study
+
+    def folds(self, groups: Ints, n_folds: int) -> Ints:
+        count = -(-len(np.unique(groups)) // self.groups_per_fold) if self.groups_per_fold else n_folds
+        return assign_folds(groups, count)
+
+
+PROTOCOLS = {
+    "everyone": Protocol(),
+    "leave-four-out": Protocol(groups_per_fold=4, extremes=True),
+    "leave-one-out": Protocol(groups_per_fold=1, extremes=True),
+}
+
+
+def find_protocol(name: str) -> Protocol:
+    if name not in PROTOCOLS:
+        raise StudyError(f"There is no protocol called {name!r}.", f"Choose from: {', '.join(PROTOCOLS)}.")
+    return PROTOCOLS[name]
+
+
+def group_order(groups: Ints) -> Ints:
+    """Each subject's group's place in a fixed shuffle. It never looks at ratings."""
+    names, index = np.unique(groups, return_inverse=True)
+    return np.random.default_rng(0).permutation(len(names))[index]
+
+
+def assign_folds(groups: Ints, n_folds: int) -> Ints:
+    return group_order(groups) % n_folds
+
+
+def validation_rows(groups: Ints) -> Bools:
+    """The ten groups that choose a network's epoch, or a fifth of them in a small study."""
+    return group_order(groups) < min(_VALIDATION_GROUPS, int(_VALIDATION_SHARE * len(np.unique(groups))))
+
+
+def extremes(study: Study) -> Study:
+    """The papers' two classes: per code and sex, the 70 highest and 70 lowest, or a fifth each if that is fewer.
+
+    Every other rating is masked, and subjects with none left are dropped. Ties fall in the study's order.
+    """
+    classes = np.full(study.means.shape, np.nan)
+    sexes = study.attribute("sex")
+    for sex in np.unique(sexes):
+        for code, means in enumerate(study.means.T):
+            rated = np.flatnonzero((sexes == sex) & ~np.isnan(means))
+            ranked = rated[np.argsort(means[rated], kind="stable")]
+            count = min(_EXTREME_COUNT, round(_EXTREME_SHARE * len(rated)))
+            classes[ranked[:count], code] = 0
+            classes[ranked[len(ranked) - count :], code] = 1
+    return replace(study, ratings=classes[:, :, None])[~np.isnan(classes).all(axis=1)]

@@ -1,0 +1,72 @@
+"""Figures of merit. Each skips what is NaN, and takes weights so that a bootstrap is one product."""
+
+import math
+
+import numpy as np
+
+from demeanor.core.arrays import Floats, Ints
+
+_RESAMPLES = 1000
+
+
+def resampled_weights(groups: Ints) -> Floats:
+    """Shape (1 + resamples, subjects): ones, then how often each subject's group is drawn in each resample."""
+    names, index = np.unique(groups, return_inverse=True)
+    drawn = np.random.default_rng(0).multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES)
+    return np.vstack([np.ones(len(groups)), drawn[:, index]])
+
+
+def with_interval(figures: Floats) -> tuple[float, float, float]:
+    """The figure and its 95% interval, from a metric computed with `resampled_weights`."""
+    resampled = figures[1:][np.isfinite(figures[1:])]
+    low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
+    return float(figures[0]), float(low), float(high)
+
+
+def correlation(first: Floats, second: Floats, weights: Floats | None = None) -> Floats:
+    """Pearson's r, once for each row of `weights`. NaN if either side is constant or there are under 3 pairs."""
+    known = ~np.isnan(first + second)
+    weights = np.ones(len(first)) if weights is None else weights
+    if known.sum() < 3:
+        return np.full(weights.shape[:-1], np.nan)
+    x, y = (np.where(known, side - side[known].mean(), 0) for side in (first, second))
+    n, sx, sy, sxx, syy, sxy = (weights @ np.column_stack([known, x, y, x * x, y * y, x * y])).T
+    with np.errstate(invalid="ignore", divide="ignore"):
+        spread = np.sqrt((n * sxx - sx**2) * (n * syy - sy**2))
+        return np.where(spread > 1e-9, (n * sxy - sx * sy) / spread, np.nan)
+
+
+def weighted_accuracy(truth: Floats, predicted: Floats, weights: Floats | None = None) -> Floats:
+    """The mean of the classes' recalls: the papers' WA for two classes, and unweighted accuracy for more."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    members = truth[:, None] == np.unique(truth[~np.isnan(truth)])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        recalls = (weights @ (members & (truth == predicted)[:, None])) / (weights @ members)
+        return np.asarray(recalls.sum(axis=-1) / np.float64(members.shape[1]))
+
+
+def uncertainty_reduction(accuracy_before: Floats, accuracy_after: Floats) -> Floats:
+    """The first paper's PUR, in bits. It rises for accuracy below chance too, so show it beside accuracy."""
+    return _entropy(accuracy_before) - _entropy(accuracy_after)
+
+
+def mcnemar(truth: Floats, first: Floats, second: Floats) -> float:
+    """The exact two-sided p that two classifiers are right equally often."""
+    only_first = int(np.sum((first == truth) & (second != truth)))
+    only_second = int(np.sum((second == truth) & (first != truth)))
+    n = only_first + only_second
+    tail: float = sum(math.comb(n, k) for k in range(min(only_first, only_second) + 1)) / 2**n
+    return min(2 * tail, 1.0)
+
+
+def calibration_error(probabilities: Floats, vote_shares: Floats, *, n_bins: int = 10) -> float:
+    """Expected gap between the leading class's probability and the share of listeners who chose that class."""
+    rows, leading = np.arange(len(probabilities)), probabilities.argmax(axis=1)
+    confidence = probabilities[rows, leading]
+    bins = (confidence * n_bins).astype(int).clip(max=n_bins - 1)
+    return float(np.abs(np.bincount(bins, confidence - vote_shares[rows, leading])).sum() / len(rows))
+
+
+def _entropy(share: Floats) -> Floats:
+    share = np.clip(share, 1e-12, 1 - 1e-12)
+    return np.asarray(-share * np.log2(share) - (1 - share) * np.log2(1 - share))

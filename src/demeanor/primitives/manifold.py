@@ -1,0 +1,24 @@
+"""The second paper's encoders: windowed functionals, and their place in the behaviour manifold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from demeanor.core.frames import Frames, numbered
+from demeanor.io.networks import Network
+from demeanor.primitives.speech import Speech
+
+
+def functionals(speech: Speech, *, window_seconds: int) -> Frames:
+    """lld420 of the joined speech, a row a second."""
+    from demeanor.features.lld420 import lld420
+
+    return speech.on_file_clock(lld420(speech.joined, window_seconds=window_seconds))
+
+
+def manifold(speech: Speech, network: Network, *, window_seconds: int) -> Frames:
+    frames = functionals(speech, window_seconds=window_seconds)
+    if not len(frames):
+        return frames
+    (points,) = network(frames.values.astype(np.float32))
+    return replace(frames, values=points, columns=numbered("manifold", points.shape[1]))

@@ -1,0 +1,97 @@
+"""Training ER, then the EC heads on its frozen layers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from demeanor.core.arrays import Bools, Floats, Ints
+from demeanor.core.schedule import Schedule
+from demeanor.io.networks import Network
+from demeanor.primitives.paper import OUTPUTS, SECOND, seconds_of
+from demeanor.training.export import to_onnx
+from demeanor.training.loop import fit, shuffled_batches, tensor
+from demeanor.training.paper_networks import EmotionPrimitives, EmotionRegression
+
+_CROPS_FOR_HEADS = 4
+
+
+def train_paper_networks(
+    features: Sequence[Floats],
+    intensities: Floats,
+    held_out: Bools,
+    schedule: Schedule,
+    *,
+    checkpoint: Path | None = None,
+) -> Network:
+    """`features` holds each clip's kaldi84 and `intensities` its six values in [0, 1], NaN where unknown.
+
+    The `held_out` clips choose ER's epoch. With no epochs the networks stay random, which serves as a control.
+    """
+    torch.manual_seed(0)
+    rows, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    spread = np.concatenate([features[row][::10] for row in rows]).std(axis=0, dtype=np.float32) + 1e-3
+    network = EmotionPrimitives(EmotionRegression(tensor(spread)))
+
+    def crops(clips: Ints, rng: Generator) -> Tensor:
+        starts = [rng.integers(max(len(features[clip]) - SECOND, 0) + 1) for clip in clips]
+        return tensor(
+            [seconds_of(features[c][s : s + SECOND])[0] for c, s in zip(clips, starts, strict=True)]
+        )
+
+    def error(clips: Ints, rng: Generator) -> Tensor:
+        inputs, targets = crops(clips, rng), tensor(2 * intensities[clips] - 1)
+        if network.regression.training:
+            inputs = inputs * (torch.rand_like(inputs[:, :, :1]) > 0.15) / 0.85
+        return (network.regression(inputs) - targets)[~targets.isnan()].square().mean()
+
+    def validation_error() -> float:
+        rng = np.random.default_rng(0)
+        return float(
+            np.mean([error(validation[b], rng).item() for b in shuffled_batches(len(validation), 256, rng)])
+        )
+
+    fit(
+        network.regression,
+        lambda rng: [rows[batch] for batch in shuffled_batches(len(rows), schedule.batch, rng)],
+        error,
+        schedule,
+        validation_loss=validation_error if len(validation) else None,
+        checkpoint=checkpoint,
+    )
+
+    rng = np.random.default_rng(0)
+    clips = np.tile(rows, _CROPS_FOR_HEADS)
+    with torch.no_grad():
+        parts = np.array_split(clips, len(clips) // 256 + 1)
+        hidden = torch.cat([network.regression.layers(crops(part, rng))[-1] for part in parts])
+    for head, intensity in zip(network.heads, intensities[clips].T, strict=True):
+        _fit_head(head, hidden, intensity, schedule)
+    return Network(
+        to_onnx(network, crops(rows[:1], rng), outputs=OUTPUTS, free_axes={0: "batch", 2: "frames"})
+    )
+
+
+def _fit_head(head: nn.Module, hidden: Tensor, intensity: Floats, schedule: Schedule) -> None:
+    classes = [np.flatnonzero(intensity == 0), np.flatnonzero(intensity > 0)]
+    if not all(map(len, classes)):
+        # The corpus lacks this emotion, so the head always says absent.
+        for parameter in head.parameters():
+            nn.init.zeros_(parameter)
+        return
+    half = schedule.batch // 2
+    labels = tensor(np.repeat([0, 1], half)).long()
+
+    def balanced(rng: Generator) -> list[Ints]:
+        return list(np.hstack([rng.choice(members, (50, half)) for members in classes]))
+
+    fit(
+        head,
+        balanced,
+        lambda batch, _: F.cross_entropy(head(hidden[torch.from_numpy(batch)]), labels),
+        schedule,
+    )
