@@ -34,7 +34,7 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
