@@ -104,7 +104,7 @@ def _voice(signal: Signal) -> Floats:
 
 
 def _describe(signal: Signal, voice: Floats, first: int, stop: int) -> Floats:
-    """Shape (70, stop - first). The last frame repeats where the signal's final 25 ms have no whole window."""
+    """Shape (70, stop - first). The last frame repeats where the signal has no more whole windows."""
     low, high = max(first - _CONTEXT_FRAMES, 0), min(stop + _CONTEXT_FRAMES, voice.shape[1])
     energy, bands, lags = np.split(_filter(signal, low, high - low), [1, -len(_TO_LAGS)])
     logs = np.log(np.maximum(bands, _BAND_FLOOR))

@@ -8,7 +8,7 @@ ORDER = 8
 
 
 def line_spectral_frequencies(autocorrelation: Floats) -> Floats:
-    """From lags 0 to 8, shape (9, n), to rising angles in (0, π), shape (8, n). Silence spaces them evenly."""
+    """From lags 0 to 8, shape (9, n), to rising angles in (0, π), shape (8, n). Silence gives even steps."""
     predictor = _levinson(autocorrelation.astype(float))
     angles = np.empty((ORDER, predictor.shape[1]), np.float32)
     for offset, sign in enumerate((1, -1)):
