@@ -1,0 +1,1 @@
+"""Times each job beside its peer: python -m benchmarks --help"""

@@ -1,0 +1,16 @@
+"""lld420, functionals included, against openSMILE's emobase descriptors alone."""
+
+from collections.abc import Iterator, Sequence
+
+from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from demeanor.core.signal import RATE
+from demeanor.features.lld420 import lld420
+
+
+def run(speech: Sequence[Speech]) -> Iterator[Comparison]:
+    opensmile = peer_module("opensmile")
+    smile = opensmile.Smile(opensmile.FeatureSet.emobase, opensmile.FeatureLevel.LowLevelDescriptors)
+    lld420(speech[0].samples)
+    for name, samples, _ in speech:
+        theirs = call_cost(smile.process_signal, samples, RATE)
+        yield Comparison("lld420", name, "openSMILE", call_cost(lld420, samples), theirs)
