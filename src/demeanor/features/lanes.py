@@ -77,9 +77,13 @@ def _operation(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any
 
 def _typer(returns: Any, count: int) -> Callable[..., Any]:
     # numba reads a typer's signature, which therefore cannot be variadic.
-    return [lambda a: returns, lambda a, b: returns, lambda a, b, c: returns, lambda a, b, c, d: returns][
-        count - 1
+    typers: list[Callable[..., Any]] = [
+        lambda a: returns,
+        lambda a, b: returns,
+        lambda a, b, c: returns,
+        lambda a, b, c, d: returns,
     ]
+    return typers[count - 1]
 
 
 def _llvm(builder: Any, name: str, returns: Any, *operands: Any) -> Any:

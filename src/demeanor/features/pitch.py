@@ -76,7 +76,7 @@ class PitchTracker:
         costs = self._interpolation * (_SOFT_MIN_HERTZ * periods[:, None] - 1) / _JUMP_COST
         by_vector = np.pad(costs, ((0, spare), (0, 0))).reshape(-1, LANES, len(self._lags))
         self._cost_weights = np.ascontiguousarray(by_vector.transpose(0, 2, 1), np.float32)
-        self._cost_reach = nonzero_ranges(abs(by_vector).sum(1)) * by_vector.any((1, 2))[:, None]
+        self._cost_reach = nonzero_ranges(abs(by_vector).sum(1))
         self._base_costs = np.r_[np.zeros(len(periods)), np.full(spare, viterbi.NEVER)].astype(np.float32)
 
     def __call__(self, signal: Signal) -> Pitch:
@@ -182,13 +182,20 @@ def _correlate(low: Floats, count: int, window: int, lags: Ints, ballast: float)
 
 @compiled
 def _own_costs(nccf: Floats, weights: Floats, reach: Ints, base: Floats, costs: Floats) -> None:
-    for frame in range(len(costs)):
+    """Interpolate onto the states, which fill the lanes. Four frames share each load of the weights."""
+    for frame in range(0, len(costs), 4):
+        batch, lane = np.uint64(frame // LANES), frame % LANES
         for vector in range(len(weights)):
-            cost = load(base, vector * LANES)
+            a = b = c = d = load(base, vector * LANES)
             for lag in range(reach[vector, 0], reach[vector, 1]):
                 weight = load(weights, (vector * weights.shape[1] + lag) * LANES)
-                cost += weight * nccf[frame // LANES, np.uint64(lag), frame % LANES]
-            store(costs, frame * costs.shape[1] + vector * LANES, cost)
+                a += weight * nccf[batch, np.uint64(lag), lane]
+                b += weight * nccf[batch, np.uint64(lag), lane + 1]
+                c += weight * nccf[batch, np.uint64(lag), lane + 2]
+                d += weight * nccf[batch, np.uint64(lag), lane + 3]
+            for step, cost in enumerate((a, b, c, d)):
+                if frame + step < len(costs):
+                    store(costs, (frame + step) * costs.shape[1] + vector * LANES, cost)
 
 
 @compiled

@@ -55,7 +55,7 @@ def liftered_cosines(n_cepstra: int, n_bands: int) -> Floats:
 def nonzero_ranges(rows: Floats) -> Ints:
     """The [start, stop) of each row's nonzero values, shape (n_rows, 2)."""
     used = rows != 0
-    return np.column_stack([used.argmax(1), used.shape[1] - used[:, ::-1].argmax(1)])
+    return np.column_stack([used.argmax(1), (used * np.arange(1, used.shape[1] + 1)).max(1)])
 
 
 class FilterBank:

@@ -1,4 +1,8 @@
-"""The cheapest path through ordered states, where a jump of d states costs d squared."""
+"""The cheapest path through ordered states, where a jump of d states costs d squared.
+
+Reaching state i from j costs (cost[j] + j²) − 2ij + i². The bracket is called j's height, so that
+each candidate takes one multiply-add.
+"""
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from demeanor.features.lanes import LANES, compiled, full, if_less, least, load,
 GROUP = 2 * LANES
 """A row of costs is a whole number of groups, 15 at most. Spare states cost `NEVER`."""
 NEVER = 1e30
-_RAMP = np.arange(LANES, dtype=np.float32)
+_STATES = np.arange(GROUP * LANES, dtype=np.float32)
 
 
 @compiled
@@ -19,68 +23,57 @@ def accumulate(costs: Floats, before: Floats) -> None:
     one search for the states on the borders of the groups leaves few candidates for each group.
     """
     n_states = costs.shape[1]
-    previous = before - before.min()
-    borders = np.empty(LANES, np.float32)
-    ramp = load(_RAMP, 0)
+    heights, borders = np.empty(n_states, np.float32), np.empty(LANES, np.float32)
+    previous, floor = before, before.min()
     for frame in range(len(costs)):
-        first, last = _contenders(previous)
-        jump = ramp * GROUP - first
-        best, best_jump = full(NEVER), jump
-        for state in range(first, last + 1):
-            cost = jump * jump + previous[np.uint64(state)]
-            best_jump = if_less(cost, best, jump, best_jump)
+        for at in range(0, n_states, LANES):
+            store(heights, at, load(previous, at) - floor + load(_STATES, at) * load(_STATES, at))
+
+        best, source, slope = full(NEVER), full(0), load(_STATES, 0) * (-2 * GROUP)
+        for state in _between(_predecessor(previous, 0), _predecessor(previous, n_states)):
+            cost = slope * _STATES[state] + heights[state]
+            source = if_less(cost, best, _STATES[state], source)
             best = minimum(cost, best)
-            jump -= 1
-        store(borders, 0, ramp * GROUP - best_jump)
+        store(borders, 0, source)
 
-        lowest = full(NEVER)
+        previous, lowest = costs[frame], full(NEVER)
         for group in range(n_states // GROUP):
-            first, last = int(borders[group]), int(borders[group + 1])
-            first, last = min(first, last), max(first, last)  # Rounding can cross near ties.
-            jump = ramp + (group * GROUP - first)
-            lower = upper = full(NEVER)
-            for state in range(first, last + 1):
-                so_far, further = previous[np.uint64(state)], jump + LANES
-                lower = minimum(jump * jump + so_far, lower)
-                upper = minimum(further * further + so_far, upper)
-                jump -= 1
-            at = frame * n_states + group * GROUP
-            lower += load(costs, at)
-            upper += load(costs, at + LANES)
-            store(costs, at, lower)
-            store(costs, at + LANES, upper)
-            lowest = minimum(minimum(lower, upper), lowest)
-
+            at = group * GROUP
+            low, high = load(_STATES, at), load(_STATES, at + LANES)
+            best_low = best_high = full(NEVER)
+            for state in _between(borders[group], borders[group + 1]):
+                best_low = minimum(low * -2 * _STATES[state] + heights[state], best_low)
+                best_high = minimum(high * -2 * _STATES[state] + heights[state], best_high)
+            best_low = best_low + low * low + load(previous, at)
+            best_high = best_high + high * high + load(previous, at + LANES)
+            store(previous, at, best_low)
+            store(previous, at + LANES, best_high)
+            lowest = minimum(minimum(best_low, best_high), lowest)
         floor = least(lowest)
-        for state in range(0, n_states, LANES):
-            store(previous, state, load(costs, frame * n_states + state) - floor)
-
-
-@compiled
-def _contenders(costs: Floats) -> tuple[int, int]:
-    """The best predecessors of the two ends, between which all the others lie."""
-    low, high = _predecessor(costs, 0, len(costs), 0), _predecessor(costs, 0, len(costs), len(costs))
-    return min(low, high), max(low, high)
-
-
-@compiled
-def _predecessor(costs: Floats, start: int, n_states: int, state: int) -> int:
-    source = load(_RAMP, 0)
-    best, best_source = full(NEVER), full(0)
-    for at in range(start, start + n_states, LANES):
-        cost = (source - state) * (source - state) + load(costs, at)
-        best_source = if_less(cost, best, source, best_source)
-        best = minimum(cost, best)
-        source += LANES
-    return int(least(if_less(least(best), best, NEVER, best_source)))
 
 
 @compiled
 def trace_back(costs: Floats) -> Ints:
     """The state in each frame, from accumulated costs."""
-    n_frames, n_states = costs.shape
-    path = np.empty(n_frames, np.int64)
+    path = np.empty(len(costs), np.int64)
     path[-1] = costs[-1].argmin()
-    for frame in range(n_frames - 2, -1, -1):
-        path[frame] = _predecessor(costs.reshape(-1), frame * n_states, n_states, path[frame + 1])
+    for frame in range(len(costs) - 2, -1, -1):
+        path[frame] = _predecessor(costs[frame], path[frame + 1])
     return path
+
+
+@compiled
+def _between(one: float, other: float) -> range:
+    """Both ends included, in either order, as rounding can cross near ties. Unsigned indices are faster."""
+    return range(np.uint64(min(one, other)), np.uint64(max(one, other) + 1))
+
+
+@compiled
+def _predecessor(costs: Floats, state: int) -> int:
+    best, source = full(NEVER), full(0)
+    for at in range(0, len(costs), LANES):
+        jump = load(_STATES, at) - state
+        cost = jump * jump + load(costs, at)
+        source = if_less(cost, best, load(_STATES, at), source)
+        best = minimum(cost, best)
+    return int(least(if_less(least(best), best, NEVER, source)))
