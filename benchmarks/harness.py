@@ -59,13 +59,17 @@ class Comparison(NamedTuple):
     theirs: Cost
 
 
-def stitch(source: Path, scratch: Path) -> Iterator[Speech]:
-    """Join the recordings under `source`, repeating them if they are too few."""
+def audio_files(source: Path) -> list[Path]:
     paths = sorted(path for path in source.rglob("*") if path.suffix.lower() in _SUFFIXES)
     if not paths:
         raise DemeanorError(f"{source} holds no audio files.", "Name a folder of speech.")
+    return paths
+
+
+def stitch(source: Path, scratch: Path) -> Iterator[Speech]:
+    """Join the recordings under `source`, repeating them if they are too few."""
     parts: list[Floats] = []
-    recordings = itertools.cycle(map(read_samples, paths))
+    recordings = itertools.cycle(map(read_samples, audio_files(source)))
     for name, seconds in LENGTHS.items():
         while sum(map(len, parts)) < seconds * RATE:
             parts.append(next(recordings))
