@@ -1,6 +1,6 @@
 """The table of clips that every corpus is read into."""
 
-from collections.abc import Sequence
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +8,8 @@ import pandas as pd
 
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import plain, to_number
-from demeanor.io.tables import listed, read_table
+from demeanor.io.cells import plain
+from demeanor.io.tables import Table, read_table
 
 EXTRAS = ("sex", "age", "race", "dialogue", "turn", "text")
 _SPLITS = {"": "", "train": "train", "training": "train", "test": "test", "testing": "test"}
@@ -65,37 +65,27 @@ def shares(votes: pd.DataFrame) -> pd.DataFrame:
     return votes.div(votes.sum(axis=1).where(lambda total: total > 0), axis=0)
 
 
-def check_present(paths: Sequence[Path], corpus: str) -> None:
-    """Stop before training starts if a clip that the labels name is absent."""
-    if absent := [path for path in dict.fromkeys(paths) if not path.is_file()]:
-        raise StudyError(
-            f"{corpus} lacks {len(absent)} of its audio files, such as {absent[0]}.",
-            "Unpack the whole corpus, or remove those rows from its labels.",
-        )
+def with_audio(clips: pd.DataFrame) -> pd.DataFrame:
+    """The clips whose audio is there, with a warning about any others: releases do lack a few."""
+    present = clips["path"].map({path: path.is_file() for path in clips["path"].unique()}).astype(bool)
+    if present.all():
+        return clips
+    corpus, example = clips.loc[~present, ["corpus", "path"]].iloc[0]
+    problem = f"{corpus} lacks the audio of {(~present).sum()} of its {len(clips)} clips, such as {example}."
+    if present.mean() < 0.5:
+        raise StudyError(problem, "Unpack its audio beside its labels.")
+    warnings.warn(f"{problem} They are left out.", stacklevel=3)
+    return clips[present].reset_index(drop=True)
 
 
-def read_clips_csv(path: Path) -> pd.DataFrame:
-    """A table with `file`, relative to the table, and `speaker`, `emotion` and `votes_<emotion>` if known."""
-    table = read_table(path, lambda header: plain(header) == "file")
-    if "" in table["file"]:
-        raise table.problem(table["file"].index(""), "the row names no file.", "Name it, or remove the row.")
-    paths = [path.parent / file.replace("\\", "/") for file in table["file"]]
-    clips = pd.DataFrame({"path": paths, "emotion": ""})
-    for name in filter(table.find, ("speaker", "emotion", "split", "start", "end", *EXTRAS)):
-        clips[name] = table.seconds(name) if name in ("start", "end") else table[name]
-    for name in clips.columns.intersection(["age", "turn"]):
-        clips[name] = pd.to_numeric(clips[name].map(to_number))
-    if "split" in clips:
-        splits = [split_named(label) for label in table["split"]]
-        if None in splits:
-            row = splits.index(None)
-            remedy = f"Use {listed(['train', 'valid', 'test'])} or a blank."
-            raise table.problem(row, f"{table['split'][row]!r} is not a split.", remedy)
-        clips["split"] = splits
-    votes = {
-        emotion_named(plain(header).removeprefix("votes")): table.numbers(header)
-        for header in table.columns
-        if plain(header).startswith("votes") and plain(header) != "votes"
-    }
-    check_present(paths, path.name)
-    return clip_table(path.resolve().parent.name, clips, shares(pd.DataFrame(votes)))
+def read_labels(path: Path, key: str) -> Table:
+    """A corpus's own table, which has a column headed `key`."""
+    return read_table(path, lambda header: plain(header) == plain(key))
+
+
+def below(folder: Path, pattern: str, *, depth: int = 3) -> list[Path]:
+    """What matches at the first level that has any, down to `depth`. Hidden files, like `._a.wav`, do not."""
+    for level in range(depth):
+        if found := sorted(path for path in folder.glob("*/" * level + pattern) if path.name[0] != "."):
+            return found
+    return []
