@@ -1,1 +1,44 @@
 """The command line: each command is a thin call into the function of the same name."""
+
+import errno
+import io
+import logging
+import sys
+
+import typer
+
+from demeanor.cli import labs, research
+from demeanor.cli.display import complain
+from demeanor.core.errors import DemeanorError
+
+app = typer.Typer(
+    help="Learn a lab's behaviour codes from rated recordings, and rate the rest. Start with `demeanor demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(labs.app)
+app.add_typer(research.app)
+
+
+def main() -> None:
+    """The exit status is 0 if all went well, 1 if some recordings had problems, and 2 if nothing was done."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    logging.basicConfig(format="%(message)s")
+    try:
+        app(prog_name="demeanor")
+    except DemeanorError as error:
+        complain(error.problem, error.remedy)
+        sys.exit(2)
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        complain(
+            f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
+            "Free some space and run again; earlier results are whole."
+            if full
+            else "Check the path and its permissions, and close the file if another program has it open.",
+        )
+        sys.exit(2)

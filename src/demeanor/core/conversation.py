@@ -42,9 +42,13 @@ class Voice:
 
 @dataclass(frozen=True, eq=False)
 class Conversation:
-    """`source` says how the speakers were found; `named` is False if we numbered them ourselves."""
+    """`content` is a hash of the sound files, and `source` says how the speakers were found.
+
+    `named` is False if we numbered the speakers ourselves.
+    """
 
     recording: Recording
+    content: str
     seconds: float
     turns: Turns
     source: str

@@ -39,7 +39,7 @@ class Frames:
         return (self.start + self.end) / 2
 
     def select(self, columns: slice) -> "Frames":
-        return Frames(self.values[:, columns], self.start, self.end, self.columns[columns])
+        return Frames(self.values[:, columns].copy(), self.start, self.end, self.columns[columns])
 
     def within(self, spans: Spans) -> "Frames":
         """The rows whose centres lie in `spans`."""

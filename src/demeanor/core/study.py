@@ -46,6 +46,13 @@ class Study:
     def attribute(self, name: str) -> NDArray[np.str_]:
         return np.array([subject.attributes.get(name, "") for subject in self.subjects])
 
+    def numbers(self, name: str) -> Floats | None:
+        """An attribute as numbers, NaN where it is blank; None if it is not numeric."""
+        try:
+            return np.array([float(text or "nan") for text in self.attribute(name)])
+        except ValueError:
+            return None
+
     @property
     def two_classes(self) -> bool:
         """Whether every rating is 0 or 1."""

@@ -11,7 +11,7 @@ from demeanor.core.frames import Frames
 from demeanor.core.spans import Spans
 
 EVERYONE = ""
-_MIN_SPEECH_SECONDS = 1.0
+MIN_SPEECH_SECONDS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Subject:
         faults = [voice.status for voice in self.voices if voice.status in (Status.DAMAGED, Status.NOISY)]
         if len(faults) == len(self.voices):
             return faults[0]
-        return Status.LITTLE_SPEECH if self.speech.seconds < _MIN_SPEECH_SECONDS else Status.OK
+        return Status.LITTLE_SPEECH if self.speech.seconds < MIN_SPEECH_SECONDS else Status.OK
 
     def frames(self, encoder: str) -> Frames:
         """This subject's primitives, in order of time."""

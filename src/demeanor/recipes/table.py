@@ -48,12 +48,12 @@ RECIPES: dict[str, Recipe] = {
 }
 
 
-def find_recipe(name: str, *, encoder: str | None = None, paper_schedule: bool = False) -> Recipe:
-    """The named recipe, reading another `encoder` or training as the first paper did if asked."""
+def find_recipe(name: str, *, encoder: str | None = None, published: bool = False) -> Recipe:
+    """The named recipe, reading another `encoder` or `as_published` if asked."""
     if name not in RECIPES:
         raise ModelError(f"There is no recipe called {name!r}.", f"Choose from: {', '.join(RECIPES)}.")
     recipe = _with_encoder(RECIPES[name], encoder) if encoder else RECIPES[name]
-    return as_published(recipe) if paper_schedule else recipe
+    return as_published(recipe) if published else recipe
 
 
 def as_published(recipe: Recipe) -> Recipe:
@@ -74,3 +74,13 @@ def _with_encoder(recipe: Recipe, encoder: str) -> Recipe:
             return Blend(tuple(_with_encoder(part, encoder) for part in recipe.recipes))
     assert isinstance(recipe, Linear)
     return Linear((Pooled(encoder), *(recipe.views if len(recipe.views) > 1 else ())))
+
+
+def without_encoder(recipe: Recipe, encoder: str) -> Recipe:
+    """A recipe that chooses among several encoders, with one less. Any other recipe is unchanged."""
+    match recipe:
+        case Blend():
+            return Blend(tuple(without_encoder(part, encoder) for part in recipe.recipes))
+        case Linear() if len(recipe.views) > 1:
+            return Linear(tuple(view for view in recipe.views if encoder not in view.encoders))
+    return recipe

@@ -1,6 +1,6 @@
 """Training the default emotion encoder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from torch import Tensor
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
-from demeanor.features.logmel import HOP, N_BANDS, log_mel
+from demeanor.features.logmel import N_BANDS, log_mel
+from demeanor.primitives.tone import TOKEN
 from demeanor.training.augment import change_speed, crop, random_channel
-from demeanor.training.loop import fit, tensor
+from demeanor.training.conditioning import conditioned
+from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.tone_network import ToneNetwork
 
-_TOKEN = 4 * HOP
+_BATCHES_FOR_CONDITIONING = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,6 @@ def fit_tone(
     schedule: Schedule,
     *,
     channel_share: float,
-    validation_loss: Callable[[], float] | None = None,
     checkpoint: Path | None = None,
 ) -> None:
     """Every clip, emotional or calm, has the same chance `channel_share` of a random room and microphone."""
@@ -60,20 +61,22 @@ def fit_tone(
             samples = random_channel(samples, rng, babble=examples.speech)
         return _masked(log_mel(samples), rng)
 
-    def loss(batch: Ints, rng: Generator) -> Tensor:
-        length = max(int(batch[:, 1].mean()) // _TOKEN, 8) * _TOKEN
-        logits = network.clip_logits(tensor([heard(index, length, rng) for index in batch[:, 0]]))
-        return masked_cross_entropy(logits, tensor(examples.targets[batch[:, 0]]))
+    def mels(batch: Ints, rng: Generator) -> Tensor:
+        length = max(int(batch[:, 1].mean()) // TOKEN, 8) * TOKEN
+        return tensor([heard(index, length, rng) for index in batch[:, 0]])
 
-    fit(
-        network,
-        batches,
-        loss,
-        schedule,
-        validation_loss=validation_loss,
-        rate_factors={"head": 10},
-        checkpoint=checkpoint,
-    )
+    def loss(batch: Ints, rng: Generator) -> Tensor:
+        return masked_cross_entropy(
+            network.clip_logits(mels(batch, rng)), tensor(examples.targets[batch[:, 0]])
+        )
+
+    def run_examples() -> None:
+        rng = np.random.default_rng(0)
+        for batch in batches(rng)[:_BATCHES_FOR_CONDITIONING]:
+            network.states(mels(batch, rng))
+
+    with conditioned(network.to(DEVICE), run_examples):
+        fit(network, batches, loss, schedule, rate_factors={"head": 10}, checkpoint=checkpoint)
 
 
 def masked_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

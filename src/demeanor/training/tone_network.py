@@ -65,7 +65,9 @@ class ToneNetwork(nn.Module):
         self.layers = nn.ModuleList(Layer() for _ in range(n_layers))
         # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
         width = n_layers * _WIDTH
-        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), nn.Linear(width, len(EMOTIONS)))
+        classifier = nn.Linear(width, len(EMOTIONS))
+        nn.init.zeros_(classifier.weight)
+        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), classifier)
 
     @classmethod
     def from_whisper(cls, weights: Path, n_layers: int) -> Self:

@@ -1,0 +1,3 @@
+from demeanor.cli import main
+
+main()

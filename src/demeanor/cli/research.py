@@ -1,0 +1,160 @@
+"""The commands for the papers' methods, and for training encoders."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Option
+
+import demeanor
+from demeanor.cli import options as o
+from demeanor.cli.display import finish, show
+from demeanor.cli.options import keywords
+
+app = typer.Typer()
+emotions = typer.Typer(help="Train or test emotion networks on an emotion corpus.", no_args_is_help=True)
+manifold = typer.Typer(help="Learn the second paper's manifold from unrated audio.", no_args_is_help=True)
+app.add_typer(emotions, name="emotions")
+app.add_typer(manifold, name="manifold")
+
+Corpora = Annotated[list[Path], Argument(help="Folders of emotion corpora.", metavar="CORPUS...")]
+Epochs = Annotated[int | None, Option(help="Passes over the data.", min=0, metavar="N")]
+Calm = Annotated[
+    list[Path] | None, Option(help="A folder of ordinary, calm speech. May be repeated.", metavar="DIR")
+]
+Window = Annotated[int, Option("--window", help="Seconds in a window: 5 or 20.", metavar="SECONDS")]
+
+
+@app.command()
+def features(
+    context: Context,
+    recording: Annotated[Path, Argument(help="An audio or video file.")],
+    out: Annotated[Path, Option(help="The NumPy file to write.", metavar="FILE.npy")],
+    set: Annotated[str, Option(help="kaldi84 or lld420.", metavar="NAME")] = "kaldi84",
+) -> None:
+    """Write one recording's acoustic features."""
+    frames = demeanor.features(**keywords(context))
+    typer.echo(f"{len(frames)} frames of {len(frames.columns)} columns written to {out}")
+
+
+@app.command()
+def similar(
+    context: Context,
+    recordings: o.Recordings,
+    out: o.Out,
+    window_seconds: Window = 5,
+    speakers: o.Speakers = None,
+    weights: o.Weights = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Show which recordings sound most like each other."""
+    result = demeanor.similar(**keywords(context))
+    show(result.closest)
+    finish(result.problems, out)
+
+
+@app.command()
+def experiment(
+    context: Context,
+    name: Annotated[str, Argument(help="Such as p1-table4 or p2-figure2; `list` names them all.")],
+    data: Annotated[Path | None, Argument(help="Recordings, or an emotion corpus for p1-table2.")] = None,
+    ratings: o.AnyRatings = None,
+    out: o.Out = Path("experiments"),
+    corpus: Annotated[
+        Path | None, Option(help="The emotion corpus, for p1-half-data.", metavar="DIR")
+    ] = None,
+    protocol: o.Protocol = None,
+    as_published: Annotated[
+        bool,
+        Option("--as-published", help="Use the paper's own protocol and schedule, which are far slower."),
+    ] = False,
+    weights: o.Weights = None,
+    speakers: o.Speakers = None,
+    roles: o.Roles = None,
+    codes: o.Codes = None,
+    columns: o.Columns = None,
+    missing: o.Missing = None,
+    people: o.People = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Make a table or figure of the papers from your own data."""
+    result = demeanor.experiment(**keywords(context))
+    show(result.table, most=60)
+    finish(result.problems, None if name == "list" else out / name)
+
+
+@app.command()
+def compose(
+    context: Context,
+    corpus: Annotated[Path, Argument(help="An emotion corpus.")],
+    out: o.Out,
+    codes: Annotated[
+        str | None, Option(help="Any of order,proportion,burst,identity.", metavar="A,B")
+    ] = None,
+    couples: Annotated[int, Option(help="Pairs of actors to set aside.", min=1)] = 12,
+    sessions: Annotated[int, Option(help="Recordings of each pair.", min=1)] = 8,
+) -> None:
+    """Compose a study with known truth from acted clips."""
+    demeanor.compose(**keywords(context))
+    typer.echo(f"A composed study is in {out}; its README.md says how to use it.")
+
+
+@emotions.command("train")
+def train_emotions(
+    context: Context,
+    corpora: Corpora,
+    out: o.Out,
+    network: Annotated[
+        str, Option(help="tone, the default encoder, or paper: ER and EC.", metavar="NAME")
+    ] = "tone",
+    calm: Calm = None,
+    start: Annotated[
+        str | None, Option(help="What tone starts from: shipped (the default) or whisper.", metavar="NAME")
+    ] = None,
+    acted_only: Annotated[bool, Option("--acted-only", help="Ignore listeners' votes.")] = False,
+    epochs: Epochs = None,
+    as_published: o.AsPublished = False,
+    jobs: o.Jobs = None,
+) -> None:
+    """Train an emotion network. An interrupted run resumes."""
+    demeanor.emotions.train(**keywords(context))
+    typer.echo(f"Written to {out}. Use it with --weights {out}")
+
+
+@emotions.command("evaluate")
+def evaluate_emotions(
+    context: Context,
+    corpora: Corpora,
+    out: Annotated[Path | None, Option(help="Also write the table to this folder.", metavar="DIR")] = None,
+    network: Annotated[str | None, Option(help="tone or paper. By default, both.", metavar="NAME")] = None,
+    calm: Calm = None,
+    conditions: Annotated[
+        bool, Option("--conditions", help="Also test with gain, a telephone band, MP3 and noise.")
+    ] = False,
+    weights: o.Weights = None,
+    jobs: o.Jobs = None,
+) -> None:
+    """Test emotion networks on speakers whom they were not trained on."""
+    show(demeanor.emotions.evaluate(**keywords(context)), most=None)
+
+
+@manifold.command("train")
+def train_manifold(
+    context: Context,
+    recordings: o.Recordings,
+    out: o.Out,
+    size: Annotated[str, Option(help="large (five hidden layers) or small (two).", metavar="NAME")] = "large",
+    window_seconds: Window = 5,
+    raw: Annotated[
+        bool, Option("--raw", help="Use all of the sound, without finding speech or speakers.")
+    ] = False,
+    per_speaker: Annotated[bool, Option("--per-speaker", help="Subtract each speaker's mean first.")] = False,
+    epochs: Epochs = None,
+    speakers: o.Speakers = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Train the manifold on recordings, or on a corpus of clips."""
+    finish(demeanor.manifold.train(**keywords(context)), out)

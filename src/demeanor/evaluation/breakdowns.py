@@ -1,0 +1,101 @@
+"""Where a model does well or badly, and whether more ratings would help it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from demeanor.core.progress import progress
+from demeanor.core.recipe import Recipe
+from demeanor.core.study import Study, mean_of_known
+from demeanor.evaluation.cross_validation import FoldRunner, Predictions, cross_validate
+from demeanor.evaluation.folds import group_order
+from demeanor.evaluation.metrics import correlation, resampled_weights, with_interval
+
+_SHARES = (0.25, 0.5, 0.75)
+_FEWEST_GROUPS = 4
+_MOST_CATEGORIES = 8
+# A gain in correlation this large, from half of the ratings to all, suggests that more would help too.
+_STILL_RISING = 0.02
+
+
+class CurvePoint(NamedTuple):
+    code: str
+    rated: int
+    correlation: float
+    correlation_low: float
+    correlation_high: float
+
+
+class Subgroup(NamedTuple):
+    """`bias` is the mean of score minus rating."""
+
+    code: str
+    attribute: str
+    subgroup: str
+    n: int
+    correlation: float
+    mean_error: float
+    bias: float
+
+
+def learning_curve(recipe: Recipe, predictions: Predictions, *, run: FoldRunner = map) -> list[CurvePoint]:
+    """The held-out correlation if only a quarter, a half or three quarters of the groups had been rated."""
+    study, order = predictions.study, group_order(predictions.study.groups)
+    counts = [count for share in _SHARES if (count := round(share * (order.max() + 1))) >= _FEWEST_GROUPS]
+    steps = [
+        (order < count, cross_validate(recipe, study, predictions.folds, usable=order < count, run=run))
+        for count in progress(counts, "Learning curve")
+    ]
+    weights = resampled_weights(study.groups)
+    return [
+        CurvePoint(
+            code,
+            int(np.sum(usable & ~np.isnan(means))),
+            *with_interval(correlation(step.scores[:, index], means, weights)),
+        )
+        for index, (code, means) in enumerate(zip(study.codes, study.means.T, strict=True))
+        for usable, step in [*steps, (order >= 0, predictions)]
+    ]
+
+
+def more_would_help(curve: Sequence[CurvePoint], code: str) -> str:
+    """ "probably", "little", "unknown" for a code that is not learned at all, or blank without a curve."""
+    points = [point for point in curve if point.code == code]
+    if len(points) < 3:
+        return ""
+    if not points[-1].correlation_low > 0:
+        return "unknown"
+    return "probably" if points[-1].correlation - points[-3].correlation > _STILL_RISING else "little"
+
+
+def subgroups(predictions: Predictions) -> Iterator[Subgroup]:
+    study = predictions.study
+    errors = predictions.scores - study.means
+    for attribute, labels in _partitions(study):
+        for label in np.unique(labels[labels != ""]):
+            rows = labels == label
+            for index, code in enumerate(study.codes):
+                missed = errors[rows, index]
+                yield Subgroup(
+                    code,
+                    attribute,
+                    str(label),
+                    int(np.sum(~np.isnan(missed))),
+                    float(correlation(predictions.scores[rows, index], study.means[rows, index])),
+                    float(mean_of_known(np.abs(missed), axis=0)),
+                    float(mean_of_known(missed, axis=0)),
+                )
+
+
+def _partitions(study: Study) -> Iterator[tuple[str, np.ndarray]]:
+    """By role and by each attribute. One with many numbers is cut at its median, one with many names skipped."""
+    columns = {"speaker": np.array([subject.speaker for subject in study.subjects])}
+    columns |= {name: study.attribute(name) for name in study.subjects[0].attributes}
+    for name, labels in columns.items():
+        count = len(set(labels) - {""})
+        if 1 < count <= _MOST_CATEGORIES:
+            yield name, labels
+        elif count > 1 and name != "speaker" and (numbers := study.numbers(name)) is not None:
+            cut = np.nanmedian(numbers)
+            yield name, np.select([numbers <= cut, numbers > cut], [f"up to {cut:g}", f"over {cut:g}"], "")

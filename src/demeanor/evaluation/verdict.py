@@ -1,0 +1,109 @@
+"""How far each code can be trusted, beside the human coders."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from demeanor.core.arrays import Floats
+from demeanor.core.conversation import Status
+from demeanor.core.study import mean_of_known
+from demeanor.evaluation.agreement import icc
+from demeanor.evaluation.cross_validation import Predictions
+from demeanor.evaluation.intervals import coverage
+from demeanor.evaluation.metrics import correlation, resampled_weights, weighted_accuracy, with_interval
+
+USEFUL_CORRELATION = 0.3
+"""The bottom of the 95% interval of the model's correlation with the raters' mean must reach this."""
+CODER_MARGIN = 0.05
+"""And for "as good as a coder", the model must be shown to trail a coder by less than this."""
+_FEWEST_SHARED = 5
+
+
+class Verdict(StrEnum):
+    AS_GOOD = "as good as a coder"
+    USEFUL = "useful with checking"
+    NOT_YET = Status.UNRELIABLE.value
+
+
+class Figures(NamedTuple):
+    """A row of evaluation.csv; docs/evaluation.md defines each. `_low` and `_high` bound a 95% interval."""
+
+    code: str
+    n: int
+    verdict: str
+    correlation: float
+    correlation_low: float
+    correlation_high: float
+    mean_error: float
+    accuracy: float
+    coder_icc: float
+    coder_icc_form: str
+    coder_vs_rest: float
+    model_vs_rest: float
+    difference: float
+    difference_low: float
+    difference_high: float
+    baseline: float
+    over_baseline: float
+    over_baseline_low: float
+    over_baseline_high: float
+    coverage: float
+
+
+def judge(predictions: Predictions, baseline: Predictions) -> list[Figures]:
+    """One row a code. `baseline` is what confounds alone predict, on the same folds."""
+    study = predictions.study
+    weights = resampled_weights(study.groups)
+    rated_classes, predicted_classes = predictions.classes()
+    covered = coverage(predictions)
+    rows = []
+    for index, code in enumerate(study.codes):
+        means, scores = study.means[:, index], predictions.scores[:, index]
+        with_mean = correlation(scores, means, weights)
+        confounded = correlation(baseline.scores[:, index], means, weights)
+        coder, model = _against_the_rest(study.ratings[:, index], scores, weights)
+        agreement = icc(study.ratings[:, index])
+        fit, difference = with_interval(with_mean), with_interval(model - coder)
+        rows.append(
+            Figures(
+                code,
+                int(np.sum(~np.isnan(means))),
+                _verdict(correlation_low=fit[1], difference_low=difference[1]).value,
+                *fit,
+                float(mean_of_known(np.abs(scores - means), axis=0)),
+                float(weighted_accuracy(rated_classes[:, index], predicted_classes[:, index])),
+                agreement.single,
+                agreement.form,
+                float(coder[0]),
+                float(model[0]),
+                *difference,
+                float(confounded[0]),
+                *with_interval(with_mean - confounded),
+                float(covered[index]),
+            )
+        )
+    return rows
+
+
+def _against_the_rest(ratings: Floats, scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """A coder's correlation with the mean of the other coders, and the model's with that same mean.
+
+    Each is averaged over the coders, by how much each rated. NaN if too little was rated twice.
+    """
+    totals, shares = np.zeros((2, len(weights))), np.zeros(len(weights))
+    for coder, own in enumerate(ratings.T):
+        rest = np.where(np.isnan(own), np.nan, mean_of_known(np.delete(ratings, coder, axis=1), axis=1))
+        if (shared := np.sum(~np.isnan(rest))) >= _FEWEST_SHARED:
+            pair = np.array([correlation(side, rest, weights) for side in (own, scores)])
+            share = shared * np.isfinite(pair).all(axis=0)
+            totals += np.nan_to_num(pair) * share
+            shares += share
+    coder_r, model_r = totals / np.where(shares, shares, np.nan)
+    return coder_r, model_r
+
+
+def _verdict(*, correlation_low: float, difference_low: float) -> Verdict:
+    if not correlation_low >= USEFUL_CORRELATION:
+        return Verdict.NOT_YET
+    return Verdict.AS_GOOD if difference_low > -CODER_MARGIN else Verdict.USEFUL

@@ -1,0 +1,64 @@
+"""Output folders, in which a run replaces nothing for good."""
+
+import filecmp
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from demeanor.core.errors import DemeanorError
+from demeanor.io.atomic import replacing
+
+EARLIER = "earlier"
+
+
+@contextmanager
+def output_folder(folder: Path, command: str) -> Iterator[Path]:
+    """Yield a draft folder, whose files move into `folder` only once the block has written them all.
+
+    A file that would be overwritten with something else, or that this command wrote last time and not now,
+    moves to `earlier/<date and time>/`.
+    """
+    check_writable(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    # Beside `folder`'s own files and one level deep, so that moves are atomic.
+    with tempfile.TemporaryDirectory(prefix=f".draft-{command}-", dir=folder) as name:
+        yield Path(name)
+        _publish(Path(name), folder, folder / f".demeanor-{command}.json")
+    for abandoned in folder.glob(f".draft-{command}-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, rather than after an hour's work."""
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise DemeanorError(
+            f"{folder} cannot be written as a folder: {error.strerror}.", "Choose another."
+        ) from error
+
+
+def _publish(draft: Path, folder: Path, record: Path) -> None:
+    names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
+    before = json.loads(record.read_bytes()) if record.exists() else []
+    archive = folder / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {draft.name[-4:]}"
+    for name in sorted({*names, *before}):
+        old, new = folder / name, draft / name
+        if ".." in Path(name).parts or Path(name).anchor:
+            continue
+        if old.exists() and not (new.exists() and filecmp.cmp(old, new, shallow=False)):
+            _move(old, archive / name)
+        if new.exists():
+            _move(new, old)
+    with replacing(record) as path:
+        path.write_text(json.dumps(names), encoding="ascii")
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)

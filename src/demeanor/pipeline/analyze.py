@@ -1,0 +1,154 @@
+"""`demeanor analyze`: who spoke when, how they sounded and, with a model, their codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from demeanor.core.conversation import Conversation, Problem, Status
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.frames import Frames
+from demeanor.core.turns import Turn, Turns
+from demeanor.io.exports import dyadic
+from demeanor.io.outputs import check_writable, output_folder
+from demeanor.io.turns import write_turns
+from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
+from demeanor.pipeline.listening import MIN_SNR_DB
+from demeanor.pipeline.results import Results, check_exports, problem_table
+from demeanor.pipeline.scorer import load_scorer
+from demeanor.primitives.encoders import find_encoders
+from demeanor.primitives.tone import PROBABILITIES, overall
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Results):
+    """docs/outputs.md describes the columns. The last two are None without a model."""
+
+    turns: pd.DataFrame
+    timeline: pd.DataFrame
+    speakers: pd.DataFrame
+    codes: pd.DataFrame | None
+    codes_by_recording: pd.DataFrame | None
+
+
+def analyze(
+    recordings: Paths,
+    *,
+    out: AnyPath | None = None,
+    model: AnyPath | None = None,
+    weights: Paths | None = None,
+    export: Sequence[str] = (),
+    **options: Unpack[BatchOptions],
+) -> Analysis:
+    """Analyse files or folders of recordings. One that cannot be used gets a row in `problems`.
+
+    Parameters
+    ----------
+    out : a folder for the tables, the report and editable turn files
+    model : a folder from `train`
+    weights : a folder from `emotions train`. A model brings its own encoders, which come first.
+    export : "xlsx" or "sav", written beside the CSV files
+    """
+    check_exports(export)
+    if out is not None:
+        check_writable(Path(out))
+    batch = Batch(recordings, **options)
+    scorer = None if model is None else load_scorer(Path(model))
+    encoders = scorer.encoders if scorer else find_encoders(["tone"], as_paths(weights))
+    with batch.workers.capped():
+        conversations, problems = batch.listen(encoders)
+        codes = scorer.score([s for c in conversations for s in scorer.subjects(c)]) if scorer else None
+    emotions = {
+        (conversation.id, name): voice.primitives["tone"].select(PROBABILITIES)
+        for conversation in conversations
+        for name, voice in conversation.voices.items()
+    }
+    analysis = Analysis(
+        problems=problem_table(sorted(problems + _too_noisy(conversations))),
+        turns=_turns(conversations),
+        timeline=_timeline(emotions),
+        speakers=_speakers(conversations, emotions),
+        codes=codes,
+        codes_by_recording=dyadic(codes)
+        if codes is not None and len(codes) and "start" not in codes
+        else None,
+    )
+    if out is not None:
+        with output_folder(Path(out), "analyze") as draft:
+            analysis.write(draft, export)
+            for conversation in conversations:
+                _write_annotations(conversation, emotions, draft / "annotations")
+    return analysis
+
+
+def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
+    rows = [(c.id, turn.speaker, turn.start, turn.end, turn.text) for c in conversations for turn in c.turns]
+    return pd.DataFrame(rows, columns=["recording", "speaker", "start", "end", "text"]).round(3)
+
+
+def _timeline(emotions: dict[tuple[str, str], Frames]) -> pd.DataFrame:
+    parts = [np.column_stack([frames.start, frames.end, frames.values]) for frames in emotions.values()]
+    numbers = np.concatenate([np.empty((0, 2 + len(EMOTIONS))), *parts])
+    times, probabilities = numbers[:, :2].round(3), numbers[:, 2:]
+    who = pd.DataFrame(list(emotions), columns=["recording", "speaker"], dtype=str)
+    table = who.loc[who.index.repeat(list(map(len, parts)))].reset_index(drop=True)
+    table[["start", "end"]] = times
+    table[list(EMOTIONS)] = (probabilities / probabilities.sum(axis=1, keepdims=True)).round(4)
+    return table.sort_values(["recording", "start"], kind="stable", ignore_index=True)
+
+
+def _speakers(conversations: Sequence[Conversation], emotions: dict[tuple[str, str], Frames]) -> pd.DataFrame:
+    rows = [
+        (
+            *(conversation.id, name, round(voice.speech.seconds, 2)),
+            *(
+                sum(turn.speaker == name for turn in conversation.turns),
+                round(voice.snr_db, 1),
+                voice.status.value,
+            ),
+            *overall(emotions[conversation.id, name]).round(4),
+            conversation.source,
+        )
+        for conversation in conversations
+        for name, voice in conversation.voices.items()
+    ]
+    columns = ["recording", "speaker", "speech_seconds", "turns", "snr_db", "status", *EMOTIONS, "found_by"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _too_noisy(conversations: Sequence[Conversation]) -> list[Problem]:
+    """A recording in which nobody can be scored is a problem; one unusable speaker is only a status."""
+    return [
+        Problem(
+            conversation.id,
+            f"{conversation.id} is too noisy to score: its speech is not {MIN_SNR_DB} dB above the noise.",
+            "Use a recording from a closer microphone, if there is one.",
+        )
+        for conversation in conversations
+        if all(voice.status == Status.NOISY for voice in conversation.voices.values())
+    ]
+
+
+def _write_annotations(
+    conversation: Conversation, emotions: dict[tuple[str, str], Frames], folder: Path
+) -> None:
+    leading = Turns(
+        Turn(start, end, name, EMOTIONS[index])
+        for name in conversation.voices
+        for frames in [emotions[conversation.id, name]]
+        for start, end, index in zip(
+            frames.start.tolist(), frames.end.tolist(), frames.values.argmax(axis=1), strict=True
+        )
+    )
+    for suffix in (".rttm", ".TextGrid", ".eaf"):
+        write_turns(
+            folder / f"{conversation.id}{suffix}",
+            conversation.turns,
+            recording=conversation.id,
+            seconds=conversation.seconds,
+            media=conversation.recording.paths[0],
+            emotions=leading,
+        )

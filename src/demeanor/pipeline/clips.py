@@ -1,0 +1,139 @@
+"""The speech in an emotion corpus, and who in it is trained on."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import overload
+
+import numpy as np
+import pandas as pd
+
+from demeanor.core.arrays import Floats
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import StudyError
+from demeanor.core.progress import progress
+from demeanor.core.signal import RATE, Joined, excerpt
+from demeanor.core.spans import Spans
+from demeanor.evaluation.folds import group_order
+from demeanor.io.audio import Audio, open_audio
+from demeanor.io.corpora import read_corpus
+from demeanor.io.recordings import find_recordings
+from demeanor.io.turns import is_timed, read_turns
+from demeanor.speakers.activity import detect_activity
+
+_SHORTEST = int(0.35 * RATE)
+_ONE_IN = 10
+
+
+class ClipSpeech(Sequence[Floats]):
+    """Each clip without its pauses, as `analyze` would hear it. A large corpus waits on disk."""
+
+    def __init__(self, clips: pd.DataFrame) -> None:
+        self._store = Audio(1)
+        self._offsets = [0]
+        for samples in progress(read_clips(clips), "Reading clips", len(clips)):
+            speech = Joined(samples, detect_activity(samples).speech)[:]
+            if len(speech) < _SHORTEST:
+                speech = np.resize(samples, max(len(samples), _SHORTEST))
+            self._store.append(speech[:, None])
+            self._offsets.append(len(self._store))
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    @overload
+    def __getitem__(self, index: int) -> Floats: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Floats]: ...
+    def __getitem__(self, index: int | slice) -> Floats | Sequence[Floats]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        return self._store[self._offsets[index] : self._offsets[index + 1]]
+
+
+def read_clips(clips: pd.DataFrame) -> Iterator[Floats]:
+    """Each clip's samples, in order. Neighbours from one file decode it once."""
+    rows = zip(clips["path"], clips["start"], clips["end"], strict=True)
+    for path, stretches in groupby(rows, key=lambda row: row[0]):
+        with open_audio(path) as audio:
+            yield from (
+                audio[:] if np.isnan(start) else excerpt(audio, start, end) for _, start, end in stretches
+            )
+
+
+def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
+    """The clips with a known intensity, each with a `part`: "training", "choosing" or "reporting".
+
+    A corpus's last split is for reporting. Its validation split chooses if it has a test split too;
+    otherwise a tenth of the training speakers do.
+    """
+    tables = []
+    for path in corpora:
+        clips = read_corpus(path).dropna(subset=list(EMOTIONS), how="all")
+        if clips.empty:
+            raise StudyError(
+                f"{path} has no clip labelled with one of {', '.join(EMOTIONS)}.", "Check its labels."
+            )
+        both = {"valid", "test"} <= set(clips["split"])
+        parts = {"test": "reporting", "valid": "choosing" if both else "reporting"}
+        clips["part"] = clips["split"].map(parts).fillna("training")
+        if not both:
+            training = clips[clips["part"] == "training"]
+            clips.loc[training.index[_speaker_order(training) % _ONE_IN == _ONE_IN - 1], "part"] = "choosing"
+        tables.append(clips)
+    return pd.concat(tables, ignore_index=True)
+
+
+def calm_clips(sources: Sequence[Path]) -> pd.DataFrame:
+    """Ordinary speech, labelled neutral: a corpus's clips, or recordings, cut by their turn files if they have any.
+
+    A tenth of the speakers choose and another tenth report.
+    """
+    tables = []
+    for source in sources:
+        clips = read_corpus(source) if (source / "clips.csv").exists() else _stretches(source)
+        clips = clips.assign(emotion="neutral", voted=False, calm=True)
+        clips[list(EMOTIONS)] = np.eye(len(EMOTIONS))[EMOTIONS.index("neutral")]
+        parts = {_ONE_IN - 1: "choosing", _ONE_IN - 2: "reporting"}
+        tables.append(
+            clips.assign(part=[parts.get(place, "training") for place in _speaker_order(clips) % _ONE_IN])
+        )
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _stretches(source: Path) -> pd.DataFrame:
+    rows = []
+    for recording in find_recordings([source]):
+        speech = {recording.id: Spans([(0, np.inf)])}
+        if recording.transcript and is_timed(recording.transcript):
+            turns = read_turns(recording.transcript, recording.id)
+            speech = {speaker: turns.alone(speaker).longer_than(1) for speaker in turns.speakers}
+        rows += [(recording.paths[0], *span, speaker) for speaker, spans in speech.items() for span in spans]
+    clips = pd.DataFrame(rows, columns=["path", "start", "end", "speaker"]).assign(
+        corpus=source.resolve().stem
+    )
+    clips.loc[np.isinf(clips["end"]), ["start", "end"]] = np.nan
+    return clips
+
+
+def speakers_of(clips: pd.DataFrame) -> "pd.Series[str]":
+    """Who is heard in each clip. Where a corpus names nobody, each file stands for a person."""
+    return clips["speaker"].where(clips["speaker"] != "", clips["path"].map(lambda path: path.stem))
+
+
+def _speaker_order(clips: pd.DataFrame) -> np.ndarray:
+    """The two sides of a dialogue stay together."""
+    return group_order(clips.get("dialogue", speakers_of(clips)).astype(str).to_numpy())
+
+
+def clip_features(clips: pd.DataFrame, speech: Sequence[Floats]) -> list[Floats]:
+    """Each clip's kaldi84, with the means pooled over its speaker's clips."""
+    from demeanor.features.kaldi84 import centre, uncentred
+
+    features: dict[int, Floats] = {}
+    by_speaker = clips.groupby([clips["corpus"], speakers_of(clips)]).indices
+    for rows in progress(by_speaker.values(), "Computing features"):
+        frames = [uncentred(speech[row]) for row in rows]
+        centre(frames)
+        features |= {int(row): part.values.astype(np.float16) for row, part in zip(rows, frames, strict=True)}
+    return [features[row] for row in range(len(clips))]
