@@ -1,0 +1,113 @@
+"""Roles: the names that a lab gives to the voices that demeanor found."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from demeanor.core.errors import RecordingError
+from demeanor.core.spans import Spans
+from demeanor.core.turns import Turns
+from demeanor.io.cells import plain
+from demeanor.io.tables import listed, read_table
+from demeanor.speakers.speakers import Speakers
+from demeanor.speakers.voiceprint import unit
+
+_STRETCH = re.compile(r"(\d+(?:\.\d*)?)s?-(\d+(?:\.\d*)?)s?")
+# The share of the speech in a role's stretches that must be one voice's.
+_CLEARLY = 0.75
+_AGAIN = "Run `demeanor roles` again, or correct that line."
+
+
+class Role(NamedTuple):
+    """`stretches` are times when only this person talks. If there are any, they count and `speaker` does not."""
+
+    name: str
+    speaker: str
+    stretches: Spans
+    place: str
+
+
+Roles = Mapping[str, Sequence[Role]]
+"""By recording."""
+
+
+def read_roles(path: Path) -> Roles:
+    """Columns recording, speaker, role and, optionally, stretches (`12.5s-15s 40s-44s`). A blank role is skipped."""
+    table = read_table(path, lambda header: plain(header) == "recording")
+    times = table["stretches"] if table.find("stretches") else [""] * len(table)
+    roles = defaultdict(list)
+    rows = zip(table["recording"], table["speaker"], table["role"], times, strict=True)
+    for row, (recording, speaker, name, cell) in enumerate(rows):
+        found = [_STRETCH.fullmatch(stretch) for stretch in cell.split()]
+        pairs = [(float(match[1]), float(match[2])) for match in found if match]
+        if len(pairs) < len(found) or any(start >= end for start, end in pairs):
+            raise table.problem(
+                row, f"{cell!r} is not a list of stretches.", "Write them as 12.5s-15s 40s-44s."
+            )
+        if name:
+            roles[recording].append(
+                Role(name, speaker, Spans(pairs), f"{table.name}, line {table.lines[row]}")
+            )
+    return dict(roles)
+
+
+def format_stretches(stretches: Spans) -> str:
+    # The unit keeps a spreadsheet from reading a date or a subtraction.
+    return " ".join(f"{start:.2f}s-{end:.2f}s" for start, end in stretches)
+
+
+def apply_roles(speakers: Speakers, roles: Roles, recording_id: str) -> Speakers:
+    """Rename each voice that has a role. Voices with one role become one speaker."""
+    given = role_names(speakers.turns, roles.get(recording_id, ()))
+    if not given:
+        return speakers
+    names = {speaker: given.get(speaker, speaker) for speaker in speakers.turns.speakers}
+    channels, voices = defaultdict(list), defaultdict(list)
+    for speaker, name in names.items():
+        channels[name].append(speakers.channels.get(speaker))
+        if speaker in speakers.voices:
+            voices[name].append(speakers.voices[speaker])
+    return replace(
+        speakers,
+        turns=Turns(turn._replace(speaker=names[turn.speaker]) for turn in speakers.turns),
+        named=True,
+        channels={name: own for name, (own, *others) in channels.items() if own is not None and not others},
+        voices={name: unit(np.mean(prints, axis=0)).tolist() for name, prints in voices.items()},
+    )
+
+
+def role_names(turns: Turns, roles: Sequence[Role]) -> dict[str, str]:
+    """The role of each speaker who has one. Any doubt is an error."""
+    given: dict[str, Role] = {}
+    for role in roles:
+        speaker = _speaker_of(role, turns)
+        if (other := given.setdefault(speaker, role)).name != role.name:
+            raise RecordingError(
+                f"{role.place}: {speaker!r} would be both {other.name!r} and {role.name!r}.",
+                f"If two people were taken for one, say how many there are with --speakers. {_AGAIN}",
+            )
+    for speaker, role in given.items():
+        if role.name in turns.speakers and role.name not in given:
+            raise RecordingError(
+                f"{role.place}: {speaker!r} would take the name of another speaker, {role.name!r}.",
+                "If they are one person, give both that role; if not, give the other a role too.",
+            )
+    return {speaker: role.name for speaker, role in given.items()}
+
+
+def _speaker_of(role: Role, turns: Turns) -> str:
+    if not len(role.stretches):
+        if role.speaker not in turns.speakers:
+            problem = f"{role.place}: there is no {role.speaker!r} among {listed(turns.speakers)}."
+            raise RecordingError(problem, _AGAIN)
+        return role.speaker
+    seconds = {speaker: (turns.alone(speaker) & role.stretches).seconds for speaker in turns.speakers}
+    for speaker, own in seconds.items():
+        if own > max(_CLEARLY * sum(seconds.values()), 0.3 * role.stretches.seconds):
+            return speaker
+    raise RecordingError(f"{role.place}: the stretches of {role.name!r} are not one speaker's.", _AGAIN)

@@ -1,0 +1,26 @@
+"""Voiceprints: vectors of length one, which point the same way for the same voice."""
+
+from functools import cache
+
+import numpy as np
+
+from demeanor.core.arrays import Floats
+from demeanor.features.logmel import log_mel
+from demeanor.io.networks import SHIPPED, Network
+
+SIZE = 128
+
+
+def voiceprint(samples: Floats) -> Floats:
+    """Shape (SIZE,), for a few seconds of one person's speech."""
+    return np.asarray(_network()(log_mel(samples)[None])[0][0])
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length one along the last axis. Zero stays zero."""
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+@cache
+def _network() -> Network:
+    return Network((SHIPPED / "voiceprint.onnx").read_bytes())
