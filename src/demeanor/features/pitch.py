@@ -71,13 +71,15 @@ class PitchTracker:
         )
         self._reach = nonzero_ranges(self._interpolation)
 
-        # Costs are in units of the smallest jump, and leave out a constant that every path pays.
+        # Costs are in units of the smallest jump. The base cost, the same for all, rounds them as in Kaldi.
         spare = -len(periods) % viterbi.GROUP
         costs = self._interpolation * (_SOFT_MIN_HERTZ * periods[:, None] - 1) / _JUMP_COST
         by_vector = np.pad(costs, ((0, spare), (0, 0))).reshape(-1, LANES, len(self._lags))
         self._cost_weights = np.ascontiguousarray(by_vector.transpose(0, 2, 1), np.float32)
         self._cost_reach = nonzero_ranges(abs(by_vector).sum(1))
-        self._base_costs = np.r_[np.zeros(len(periods)), np.full(spare, viterbi.NEVER)].astype(np.float32)
+        self._base_costs = np.r_[np.full(len(periods), 1 / _JUMP_COST), np.full(spare, viterbi.NEVER)].astype(
+            np.float32
+        )
 
     def __call__(self, signal: Signal) -> Pitch:
         """One value for each frame of `spectra.count_frames`."""
@@ -186,7 +188,7 @@ def _own_costs(nccf: Floats, weights: Floats, reach: Ints, base: Floats, costs: 
     for frame in range(0, len(costs), 4):
         batch, lane = np.uint64(frame // LANES), frame % LANES
         for vector in range(len(weights)):
-            a = b = c = d = load(base, vector * LANES)
+            a = b = c = d = full(0)
             for lag in range(reach[vector, 0], reach[vector, 1]):
                 weight = load(weights, (vector * weights.shape[1] + lag) * LANES)
                 a += weight * nccf[batch, np.uint64(lag), lane]
@@ -195,7 +197,11 @@ def _own_costs(nccf: Floats, weights: Floats, reach: Ints, base: Floats, costs: 
                 d += weight * nccf[batch, np.uint64(lag), lane + 3]
             for step, cost in enumerate((a, b, c, d)):
                 if frame + step < len(costs):
-                    store(costs, (frame + step) * costs.shape[1] + vector * LANES, cost)
+                    store(
+                        costs,
+                        (frame + step) * costs.shape[1] + vector * LANES,
+                        cost + load(base, vector * LANES),
+                    )
 
 
 @compiled

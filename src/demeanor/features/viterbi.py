@@ -58,7 +58,13 @@ def trace_back(costs: Floats) -> Ints:
     path = np.empty(len(costs), np.int64)
     path[-1] = costs[-1].argmin()
     for frame in range(len(costs) - 2, -1, -1):
-        path[frame] = _predecessor(costs[frame], path[frame + 1])
+        path[frame] = state = _predecessor(costs[frame], path[frame + 1])
+        # In silence, staying and stepping cost the same. Kaldi's rounding then leaves the steps till last.
+        if (
+            state == path[frame + 1] < costs.shape[1] - 1
+            and costs[frame, state + 1] + 1 == costs[frame, state]
+        ):
+            path[frame] += 1
     return path
 
 
