@@ -79,7 +79,8 @@ def test_an_unknown_layout_is_refused(tmp_path):
 
 @pytest.mark.parametrize(("root", "sentiment"), [("All Labels", [-3]), ("Emotion Labels", [])])
 def test_mosei(tmp_path, root, sentiment):
-    folds = "raise SystemExit\nstandard_train_fold=['-a_b']\nstandard_valid_fold=['gone']\nstandard_test_fold=[\n'007']"
+    folds = "raise SystemExit\nstandard_train_fold=['-a_b']\n"
+    folds += "standard_valid_fold=['gone']\nstandard_test_fold=[\n'007']"
     make(
         tmp_path,
         "Raw/Audio/-a_b.wav",
@@ -117,7 +118,7 @@ def test_iemocap(tmp_path):
     texts = {
         "Session1/dialog/EmoEvaluation/Ses01F_impro01.txt": evaluation,
         "Session1/dialog/EmoEvaluation/._Ses01F_impro01.txt": "\0",
-        "Session1/dialog/transcriptions/Ses01F_impro01.txt": "Ses01F_impro01_F000 [006.29-008.23]: Excuse me.\n",
+        "Session1/dialog/transcriptions/Ses01F_impro01.txt": "Ses01F_impro01_F000 [06.29-08.23]: Sorry.\n",
     }
     audio = (
         "Session1/dialog/wav/Ses01F_impro01.wav",
@@ -126,7 +127,7 @@ def test_iemocap(tmp_path):
     clips = read_corpus(make(tmp_path / "release", *audio, texts=texts).parent)
     assert clips[["speaker", "emotion", "text"]].values.tolist() == [
         ["Ses01M", "excitement", ""],
-        ["Ses01F", "", "Excuse me."],
+        ["Ses01F", "", "Sorry."],
     ]
     np.testing.assert_array_equal(clips["start"], [1, nan])
     assert_intensities(clips, [[nan] * 7, [0.25, 0, 0, 0, 0, 0, 0.25]])

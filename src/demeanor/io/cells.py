@@ -2,6 +2,8 @@
 
 import math
 import re
+import unicodedata
+from collections.abc import Collection
 
 MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "#null!", ".", "-", "–", "missing"}
@@ -30,6 +32,14 @@ def to_number(cell: str) -> float:
     return number if math.isfinite(number) else math.nan
 
 
+def unclear(cells: Collection[str]) -> set[str]:
+    """The cells like `1,250`, where others in their column suggest that the comma marks thousands."""
+    doubtful = {cell for cell in cells if "," in cell and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)}
+    if not doubtful or any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells if cell not in doubtful):
+        return set()
+    return doubtful if any(re.fullmatch(r"\d+\.\d+|\d{3}", cell) for cell in cells) else set()
+
+
 def to_seconds(cell: str, *, unit: float = 1.0) -> float:
     """`h:mm:ss`, `mm:ss`, or a number of `unit` seconds; NaN for anything else."""
     if clock := _CLOCK.fullmatch(cell):
@@ -46,5 +56,5 @@ def to_text(value: object) -> str:
 
 def cleaned(cell: str) -> str:
     """Without the space around it, or the apostrophe that guards a formula."""
-    cell = cell.strip().strip("\ufeff\u200b")
+    cell = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b")
     return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell, 1) else cell

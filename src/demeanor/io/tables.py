@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError, StudyError
-from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, words
+from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, unclear, words
 from demeanor.io.text import read_bytes, read_text
 from demeanor.io.workbooks import SPSS, WORKBOOKS, read_spss, read_workbook
 
@@ -24,6 +24,7 @@ Row = tuple[int, list[str]]
 IsKey = Callable[[str], bool]
 
 _HEADER_WITHIN = 50
+_BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t]|"")*+"(?:\t|$))', re.MULTILINE)
 UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
 UNITS |= dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0)
 
@@ -73,7 +74,14 @@ class Table:
         remedy = "Write it in seconds (75.5) or as minutes and seconds (1:15.5)."
         return self._parsed(header, lambda cell: to_seconds(cell, unit=unit), "a time", remedy)
 
+    def check_commas(self, header: str) -> None:
+        if doubtful := unclear(set(cells := self[header])):
+            row = min(map(cells.index, itertools.islice(sorted(doubtful), 20)))
+            problem = f"the comma in {cells[row]!r} under {header!r} could mark decimals or thousands."
+            raise self.problem(row, problem, "Use one decimal mark in the column, and no thousands marks.")
+
     def _parsed(self, header: str, parse: Callable[[str], float], kind: str, remedy: str) -> list[float]:
+        self.check_commas(header)
         cells = self[header]
         values = {cell: parse(cell) for cell in dict.fromkeys(cells)}
         for cell, value in values.items():
@@ -126,45 +134,36 @@ def _sheet_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterat
             f"{path.name} has several sheets that could be the table: {listed(s.title for s in tables)}.",
             "Save the right one as a file of its own, or gather their rows in one sheet.",
         )
-    return enumerate(next((sheet.rows for sheet in tables + sheets if sheet.rows), []), 1)
+    # SPSS numbers its cases from 1, with the names above them.
+    first_line = 0 if path.suffix.lower() in SPSS else 1
+    return enumerate(next((sheet.rows for sheet in tables + sheets if sheet.rows), []), first_line)
 
 
 def _text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
     text = read_text(path, error)
-
-    def records(text: str, delimiter: str) -> Iterator[Row]:
-        # Tab-separated files leave a quote bare, unless a spreadsheet wrote them.
-        bare = delimiter == "\t" and not all(map(_is_quoted, re.findall(r'(?m)(?:^|\t)("[^\t]*)', text)))
-        quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
-        line = 1
-        try:
-            for cells in reader:
-                if line < reader.line_num and _swallows_rows(cells, delimiter):
-                    raise csv.Error
-                yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as cause:
-            problem = f"{path.name}, line {line}: a quotation mark opens a cell and is not closed."
-            raise error(problem, "Close it or remove it.") from cause
 
     def fit(delimiter: str) -> tuple[bool, int]:
         rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
         header = _header(_top(enumerate(rows)), is_key)
         return header.keyed, len(header.cells)
 
-    return records(text, max(",;\t|", key=fit))
-
-
-def _is_quoted(rest: str) -> bool:
-    return re.match(r'"([^"]|"")*"(\n|$)', rest) is not None
-
-
-def _swallows_rows(cells: list[str], delimiter: str) -> bool:
-    """Whether the last cell runs over lines that each hold a whole row."""
-    inner = [line for line in cells[-1].split("\n")[1:] if line]
-    whole = all(line.count(delimiter) >= max(len(cells) - 1, 1) for line in inner)
-    return bool(inner) and whole and (cells[-1].endswith("\n") or len(cells) > 2)
+    delimiter = max(",;\t|", key=fit)
+    # Tab-separated files leave quotation marks as they are, unless a spreadsheet wrote them.
+    bare = delimiter == "\t" and _BARE_QUOTE.search(text)
+    quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    done = 0
+    try:
+        for cells in reader:
+            # A stray quotation mark would swallow the rows below it, so such a record must be flawless.
+            if reader.line_num > done + 1:
+                next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+            yield done + 1, cells
+            done = reader.line_num
+    except csv.Error as cause:
+        problem = f"{path.name}, line {done + 1}: a quotation mark is not closed, or a cell is very long."
+        raise error(problem, "Close it or remove it.") from cause
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -30,10 +31,11 @@ def read_text(path: Path, error: type[DemeanorError]) -> str:
     """UTF-8, UTF-16 with its byte-order mark, or Windows-1252. Every line ends in a bare newline."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(read_bytes(path, error), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    content = read_bytes(path, error)
+    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise error(f"{path.name} is not a text file.", "Save it again as UTF-8 text, or check its suffix.")
-    return re.sub("\r(\r?\n)?", "\n", text)
+    return unicodedata.normalize("NFC", re.sub("\r(\r?\n)?", "\n", text))
 
 
 def _check_size(path: Path, size: int, error: type[DemeanorError]) -> None:

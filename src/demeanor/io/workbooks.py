@@ -15,8 +15,6 @@ _MAX_CELLS = 50_000_000
 
 
 class Sheet(NamedTuple):
-    """Row i is the spreadsheet's row i + 1."""
-
     title: str
     rows: list[list[str]]
 
@@ -31,7 +29,7 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")
         rows = [list(map(to_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
             for row in rows[top + 1 : bottom + 1]:

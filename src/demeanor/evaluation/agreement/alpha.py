@@ -18,7 +18,7 @@ def krippendorff_alpha(matrix: ArrayLike) -> float:
 
 
 def alpha_interval(matrix: ArrayLike, *, groups: ArrayLike | None = None) -> tuple[float, float]:
-    """A 95% bootstrap interval, resampling the targets' `groups`, or else the targets. NaN for under three."""
+    """A 95% bootstrap interval over the targets' `groups`, or else the targets. NaN for under three."""
     ratings = np.asarray(matrix, dtype=float)
     labels = np.arange(len(ratings)) if groups is None else np.asarray(groups)
     names, group = np.unique(labels[_paired(ratings)], return_inverse=True)

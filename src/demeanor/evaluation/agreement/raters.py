@@ -7,7 +7,9 @@ from demeanor.core.arrays import Floats
 from demeanor.evaluation.agreement.design import Design
 
 # The variances of raters' biases that are equally likely beforehand, as shares of the ratings' variance.
-_PRIOR = np.geomspace(1e-3, 1, 30)
+_BIASES = np.geomspace(1e-3, 1, 30)
+# Likewise for the true means of raters' caseloads, with each one's chance: most labs deal targets at random.
+_CASELOADS = {0.0: 0.95, 0.3: 0.05}
 _FEWEST_DF = 3
 
 
@@ -15,8 +17,8 @@ def rater_effects(matrix: ArrayLike) -> Floats:
     """Each rater's additive bias, shape (n_raters,), for ratings of shape (n_targets, n_raters) with NaN.
 
     These are the predictions of a model with random targets and raters, so they sum to 0 and are shrunk
-    as far as the evidence is thin. Raters who share no targets are compared by their means, which
-    assumes that targets were dealt to them at random. A rater with no ratings gets 0.
+    as far as the evidence is thin. Raters' means count as evidence too, as if targets were dealt at random,
+    unless the targets that they share say otherwise. A rater with no ratings gets 0.
     """
     design = Design(matrix)
     effects = np.zeros(len(design.active))
@@ -24,21 +26,34 @@ def rater_effects(matrix: ArrayLike) -> Floats:
         return effects
     variance = design.total / (design.size - 1)
     residual, targets = _variances(design, variance)
-    equations, sums = design.rater_equations(residual / targets)
-    # Eliminate the overall mean too.
-    common = equations.sum(axis=0)
-    equations = equations - np.outer(common, common) / common.sum()
-    sums = sums - common * sums.sum() / common.sum()
+    within, within_sums = (part / residual for part in design.rater_equations())
+    overall, overall_sums = (part / residual for part in design.rater_equations(residual / targets))
+    # What raters' means add to their comparisons on shared targets, with the overall mean eliminated.
+    common = overall.sum(axis=0)
+    between = overall - within - np.outer(common, common) / common.sum()
+    between_sums = overall_sums - within_sums - common * overall_sums.sum() / common.sum()
 
-    # Along the equations' eigenvectors the biases are independent, so their variance is cheap to average over.
-    strengths, directions = np.linalg.eigh(equations / residual)
-    evidence = sums @ directions / residual
-    prior = variance * _PRIOR[:, None]
-    gains = prior / (1 + prior * strengths.clip(0))
-    likelihood = np.sum(gains * evidence**2 + np.log(gains / prior), axis=1) / 2
-    weights = np.exp(likelihood - likelihood.max())
-    effects[design.active] = directions @ (weights @ gains / weights.sum() * evidence)
+    estimates, likelihoods = [], []
+    for spread, chance in _CASELOADS.items():
+        # A difference between raters' caseloads blurs the evidence of their means, and only that.
+        blur = np.eye(len(common)) + spread * variance * between
+        blurred, blurred_sums = np.linalg.solve(blur, between), np.linalg.solve(blur, between_sums)
+        fit = (spread * variance * between_sums @ blurred_sums - np.linalg.slogdet(blur).logabsdet) / 2
+        estimate, likelihood = _shrunk(within + blurred, within_sums + blurred_sums, variance * _BIASES)
+        estimates.append(estimate)
+        likelihoods.append(likelihood + fit + np.log(chance))
+    weights = np.exp(np.concatenate(likelihoods) - np.max(likelihoods))
+    effects[design.active] = weights @ np.concatenate(estimates) / weights.sum()
     return effects
+
+
+def _shrunk(equations: Floats, sums: Floats, priors: Floats) -> tuple[Floats, Floats]:
+    """For each prior variance of the biases, their best prediction and its log likelihood."""
+    strengths, directions = np.linalg.eigh(equations)
+    evidence = sums @ directions
+    gains = priors[:, None] / (1 + priors[:, None] * strengths.clip(0))
+    likelihood = np.sum(gains * evidence**2 + np.log(gains / priors[:, None]), axis=1) / 2
+    return gains * evidence @ directions.T, likelihood
 
 
 def _variances(design: Design, variance: float) -> tuple[float, float]:

@@ -18,7 +18,7 @@ _LABELS = {"exc": "excitement", "fru": "frustration", "oth": "other", "xxx": ""}
 
 
 def read_iemocap(dialog: Path) -> pd.DataFrame:
-    """Every session, given one session's `dialog`. Excitement is not merged into happiness, and actors' own votes do not count."""
+    """Every session, given one session's `dialog`. Excitement is not merged into happiness."""
     clips, votes = [], []
     for file in below(dialog.parents[1], "Session*/dialog/EmoEvaluation/*.txt", depth=1):
         session = file.parents[2]
@@ -41,7 +41,7 @@ def read_iemocap(dialog: Path) -> pd.DataFrame:
 
 
 def _votes(block: str) -> dict[str, float]:
-    """An observer who chose several categories divides one vote among them."""
+    """Actors' own votes do not count. An observer who chose several categories divides one among them."""
     votes = dict.fromkeys(EMOTIONS, 0.0)
     for line in re.findall(r"^C-E\d+:([^(\n]*)", block, re.MULTILINE):
         chosen = [emotion_named(category.split()[0]) for category in line.split(";") if category.strip()]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.io.ratings.attributes import describe
+from demeanor.io.ratings.attributes import describe, usual_name
 from demeanor.io.ratings.checks import off_scale, repeats
 from demeanor.io.ratings.roles import ROLES, find_roles
 from demeanor.io.ratings.rows import COLUMNS, key_columns, parse, stack
-from demeanor.io.ratings.sheet import open_sheet, open_table
+from demeanor.io.ratings.sheet import open_sheet, open_table, without_summaries
 from demeanor.io.ratings.values import Values
 
 __all__ = ["ROLES", "Ratings", "inspect_ratings", "read_attributes", "read_ratings"]
@@ -75,7 +75,8 @@ def inspect_ratings(
     people, contradictions = describe(
         table, rows, {header: asked.get(header) for header in sheet.descriptive}, values
     )
-    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), rows["code"].unique().tolist(), people)
+    order = rows.sort_values("header", kind="stable")["code"].unique().tolist()
+    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), order, people)
     return ratings, problems + contradictions
 
 
@@ -86,8 +87,9 @@ def read_attributes(
     table, _ = open_table(source, columns or {}, ())
     unused = dict.fromkeys(("rater", "start", "end", "code", "value"), "")
     roles = find_roles(table, {**(columns or {}), **unused})
+    table = without_summaries(table, roles)
     keys = key_columns(table, roles).reset_index(names="row")
-    headers = {header: header.casefold() for header in table.columns if header not in roles.values()}
+    headers = {header: usual_name(header) for header in table.columns if header not in roles.values()}
     people, problems = describe(table, keys[keys["recording"] != ""], headers, Values(missing))
     _raise_first(problems)
     return people

@@ -1,13 +1,13 @@
 """What a sheet says about each person, apart from ratings."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import plain, to_number
-from demeanor.io.ratings.checks import conflicts
+from demeanor.io.ratings.checks import at, conflicts
 from demeanor.io.ratings.rows import one_spelling
 from demeanor.io.ratings.values import Values
 from demeanor.io.tables import Table
@@ -37,7 +37,7 @@ def describe(
     if (people["person"] != "").any():
         result["person"] = _first(people, "person", result[_WHO])
     for header, asked in headers.items():
-        name = asked or (plain(header) if plain(header) in _LOWER_CASE else header)
+        name = asked or usual_name(header)
         if name in _OURS or name in result:
             continue
         known = {cell: "" if values.is_missing(cell) else cell for cell in set(table[header])}
@@ -45,11 +45,27 @@ def describe(
         column = people.assign(**{name: cells.to_numpy()[people["row"]]})
         differences = conflicts(column, _WHO, name, table.name)
         if asked:
-            problems += differences
+            problems += [*differences, *_typos(column, name, table.name, values)]
         elif next(differences, None) or not any(known.values()):
             continue
         result[name] = _typed(_first(column, name, result[_WHO]))
     return result, problems
+
+
+def usual_name(header: str) -> str:
+    return plain(header) if plain(header) in _LOWER_CASE else header
+
+
+def _typos(people: pd.DataFrame, column: str, name: str, values: Values) -> Iterator[StudyError]:
+    """One stray word would turn a column of numbers into categories."""
+    odd = people[
+        people[column]
+        .map({cell: values.parse(cell) is None for cell in people[column].unique()})
+        .astype(bool)
+    ]
+    if len(odd) and values.hold_ratings(people[column].tolist()):
+        problem = f"{at(name, odd['line'])}: {odd[column].iloc[0]!r} under {column!r} is not a number."
+        yield StudyError(problem, "Correct it, or leave it blank.")
 
 
 def _first(people: pd.DataFrame, column: str, keys: pd.DataFrame) -> "pd.Series[str]":

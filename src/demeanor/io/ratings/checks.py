@@ -80,10 +80,11 @@ def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) 
 
     def problem(case: pd.DataFrame) -> StudyError:
         code, value = case["code"].iloc[0], case["value"].iloc[0]
+        low, high = ranges[code]
         where = "outside the scale of" if scale else "far from its other values,"
         remedy = f"Correct it, or if it means no rating, declare it with --missing {value:g}."
         return StudyError(
-            f"{at(name, case['line'])}: {code} is {value:g}, {where} {ranges[code][0]:g} to {ranges[code][1]:g}.",
+            f"{at(name, case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
             remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW HIGH.",
         )
 

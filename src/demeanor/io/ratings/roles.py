@@ -17,7 +17,7 @@ _USUAL = {
     "recording": _tiers(
         "recording",
         "file filename audio audiofile video videofile clip tape",
-        "session interaction conversation interview discussion call",
+        "session interaction conversation interview call",
         "record",
         "couple dyad family",
         "participant subject person pid",
@@ -28,7 +28,7 @@ _USUAL = {
     "group": _tiers("group", "couple dyad family therapist team"),
     "start": _tiers("start", "starttime onset begin begintime"),
     "end": _tiers("end", "endtime offset stop stoptime"),
-    "code": _tiers("code", "item variable dimension behavior behaviour scale measure"),
+    "code": _tiers("code", "codename item variable dimension behavior behaviour scale measure"),
     "value": _tiers("value", "score rating"),
     "person": _tiers("person", "participant subject pid"),
 }

@@ -27,16 +27,19 @@ def key_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
 
 
 def one_spelling(names: Sequence[str]) -> list[str]:
-    """Names that differ only in case or spacing all take their commonest form."""
+    """Names that differ only in case, spacing or a full stop all take their commonest form."""
     counts = Counter(names)
     usual: dict[str, str] = {}
     forms = {name: " ".join(name.split()) for name, _ in counts.most_common()}
-    forms = {name: usual.setdefault(form.casefold(), form) for name, form in forms.items()}
+    forms = {
+        name: usual.setdefault(form.casefold().replace("_", " ").rstrip(".") or form, form)
+        for name, form in forms.items()
+    }
     return [forms[name] for name in names]
 
 
 def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
-    """One row for each cell that holds a rating: `keys`, with the `cell`, its `header` and its table `row`."""
+    """One row for each cell that holds a rating: `keys`, with the `cell`, its `header` and its `row`."""
     meanings = pd.DataFrame([*sheet.rated.values()]).apply(one_spelling)
     cells = np.array([sheet.table[header] for header in sheet.rated], dtype=object).T
     filled = cells != ""
@@ -80,9 +83,10 @@ def parse(rows: pd.DataFrame, sheet: Sheet, values: Values) -> tuple[pd.DataFram
         usable &= ~blank
         if len(lines := rows.loc[blank & rows["value"].notna(), "line"]):
             problem = f"{at(name, lines)}: a rating has no {role} under {sheet.roles[role]!r}."
-            problems.append(StudyError(problem, "Fill it in on every row, and remove any row of totals."))
+            problems.append(StudyError(problem, "Fill it in on every row."))
 
-    timed = (rows["start"] != "") | (rows["end"] != "")
+    written = rows[["start", "end"]]
+    timed = (written != "").any(axis=1)
     units = [unit_of(sheet.roles.get(role, "")) for role in ("start", "end")]
     for role, unit in zip(("start", "end"), units, strict=True):
         unit = unit or units[0] or units[1] or 1.0
@@ -90,7 +94,8 @@ def parse(rows: pd.DataFrame, sheet: Sheet, values: Values) -> tuple[pd.DataFram
             rows[role].map({cell: to_seconds(cell, unit=unit) for cell in rows[role].unique()}).astype(float)
         )
     if (wrong := timed & ~((rows["start"] >= 0) & (rows["end"] > rows["start"]))).any():
-        problem = f"{at(name, rows.loc[wrong, 'line'])}: the start and end are not two times in order."
+        start, end = written[wrong].iloc[0]
+        problem = f"{at(name, rows.loc[wrong, 'line'])}: {start!r} to {end!r} is not a stretch of time."
         problems.append(
             StudyError(problem, "Write both in seconds (75.5) or as minutes and seconds (1:15.5).")
         )

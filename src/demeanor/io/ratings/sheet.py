@@ -15,6 +15,7 @@ from demeanor.io.ratings.wide import Meaning, split_headers
 from demeanor.io.tables import Table, listed, read_table
 
 UNNAMED_CODE = "rating"
+_SUMMARIES = frozenset({"total", "totals", "sum", "mean", "means", "average", "median", "sd"})
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def open_sheet(
     if "speaker" not in roles | dict(columns) and "person" in roles and _several_people(table, roles):
         roles["speaker"] = roles["person"]
 
+    table = without_summaries(table, roles)
     asked = set(map(table.require, attributes))
     free = [header for header in table.columns if header not in roles.values() and header not in asked]
     if "value" in roles:
@@ -88,9 +90,16 @@ def open_sheet(
             f"{table.name} has no column of numeric ratings; it has {listed(table.columns)}.",
             "Export numbers rather than their labels, or name the columns with --codes.",
         )
+    for header in [*rated, *(roles[role] for role in ("start", "end") if role in roles)]:
+        table.check_commas(header)
     return Sheet(
         table, roles, rated, [header for header in table.columns if header in free or header in asked]
     )
+
+
+def without_summaries(table: Table, roles: Mapping[str, str]) -> Table:
+    """Without the rows that a spreadsheet's user adds to sum or average the others."""
+    return table.where([name.casefold().rstrip(":") not in _SUMMARIES for name in table[roles["recording"]]])
 
 
 def _several_people(table: Table, roles: Mapping[str, str]) -> bool:

@@ -11,9 +11,10 @@ from demeanor.io.tables import Table
 _QUALTRICS = frozenset(
     {"startdate", "enddate", "recordeddate", "status", "progress", "durationinseconds", "finished"}
     | {"responseid", "responseset", "distributionchannel", "userlanguage", "lastmodifieddate"}
-    # These identify the respondent, and must not travel any further.
-    | {"ipaddress", "recipientlastname", "recipientfirstname", "recipientemail", "externalreference"}
-    | {"externaldatareference", "locationlatitude", "locationlongitude", "locationaccuracy"}
+)
+# These identify the respondent and must travel no further, even from an export that was edited by hand.
+_PERSONAL = re.compile(
+    r"ipaddress|recipient.*|external(data)?reference|location(latitude|longitude|accuracy)"
 )
 _QUALTRICS_EXTRA = re.compile(r"Q_.*|.*_DO(_.*)?|.*_((First|Last) ?Click|Page ?Submit|Click ?Count)")
 _NOT_REAL = re.compile(r"1|2|8|9|12|17|.*(preview|test|spam).*", re.IGNORECASE)
@@ -24,7 +25,7 @@ def is_survey_header(header: str) -> bool:
 
 
 def from_qualtrics(table: Table, named: Collection[str]) -> Table:
-    """Finished, real responses without Qualtrics' own columns. Any other table is returned as it is.
+    """Finished, real responses without Qualtrics' own columns. Other tables lose only personal data.
 
     A column such as `Q4` takes its name from a short question, unless it is among the `named`.
     """
@@ -33,10 +34,12 @@ def from_qualtrics(table: Table, named: Collection[str]) -> Table:
     first = {header: cells[0] for header, cells in table.columns.items()}
     # Legacy exports head their own columns V1, V2, … and name them in the second row.
     own = {plain(first[header] if re.fullmatch(r"V\d+", header) else header): header for header in first}
-    if "responseid" not in own or len(_QUALTRICS.intersection(own)) < 3:
+    personal = {header for name, header in own.items() if _PERSONAL.fullmatch(name)}
+    table = replace(table, columns={header: table[header] for header in first if header not in personal})
+    if "responseid" not in own:
         return table
     ids = table[own["responseid"]]
-    keep = [plain(response) != "responseid" and "ImportId" not in response for response in ids]
+    keep = [plain(response) != "responseid" and "importid" not in plain(response) for response in ids]
     questions = {} if keep[0] else first
     if "finished" in own:
         keep = [
@@ -51,11 +54,13 @@ def from_qualtrics(table: Table, named: Collection[str]) -> Table:
     private = {
         header for name, header in own.items() if name in _QUALTRICS or re.fullmatch(r"V(\d|10)", header)
     }
-    headers = [header for header in first if header not in private and not _QUALTRICS_EXTRA.fullmatch(header)]
+    headers = [
+        header for header in table.columns if header not in private and not _QUALTRICS_EXTRA.fullmatch(header)
+    ]
     names = {
         header: _short_name(questions.get(header, "")) or header
         for header in headers
-        if re.fullmatch(r"Q(ID)?[\d._]+", header) and header not in map(table.find, named)
+        if re.fullmatch(r"(?i)Q(ID)?[\d._]+", header) and header not in map(table.find, named)
     }
     uses = Counter(map(plain, [*headers, *names.values()]))
     names = {header: name for header, name in names.items() if uses[plain(name)] == 1}
@@ -71,16 +76,16 @@ def _short_name(question: str) -> str:
 
 
 def from_redcap(table: Table) -> tuple[Table, set[str]]:
-    """The rows of repeating forms with their record's own fields filled in, and the columns that are not codes.
+    """The rows of repeating forms, with their record's fields filled in; and the columns that are not codes.
 
     With several events, the record id gains the event's name, and is kept as the group.
     Any other table is returned as it is.
     """
-    record = next(iter(table.columns))
+    record = table.find("record_id") or next(iter(table.columns), "")
     own = [header for header in table.columns if plain(header).startswith("redcap")]
-    if not own and plain(record) != "recordid":
+    if record in own or (not own and plain(record) != "recordid"):
         return table, set()
-    forms = [name for name, cells in table.columns.items() if _is_form_status(name, cells)]
+    forms = [header for header in table.columns if words(header)[-1:] == ["complete"] and header != record]
     columns = {header: cells for header, cells in table.columns.items() if header not in own + forms}
     descriptive = {header for header in columns if "___" in header}
     blank = [""] * len(table)
@@ -105,8 +110,3 @@ def from_redcap(table: Table) -> tuple[Table, set[str]]:
     return replace(table, columns=columns).where(
         [bool(form) or not any(repeats) for form in repeats]
     ), descriptive
-
-
-def _is_form_status(header: str, cells: list[str]) -> bool:
-    states = {"", "0", "1", "2", "incomplete", "unverified", "complete"}
-    return words(header)[-1:] == ["complete"] and {cell.casefold() for cell in set(cells)} <= states

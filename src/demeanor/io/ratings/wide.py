@@ -15,7 +15,7 @@ def _token(pattern: str, flags: int = re.IGNORECASE) -> re.Pattern[str]:
 # A bare suffix is not enough: in `positive_affect, positive_talk` it is part of the code.
 _RATERS = (
     _token(rf"(?:{_TITLE}){_GAP}?\d+|(?:{_TITLE}){_GAP}[^\W_]+|(?:{_TITLE})[a-z]"),
-    _token(rf"(?:r|ra|c|j|obs){_GAP}?\d+"),
+    _token(rf"(?:r|ra|obs|(?<={_GAP})[cj]){_GAP}?\d+"),
 )
 _INITIALS = _token("[A-Z]{2,3}$", flags=0)
 _SPEAKERS = _token(
@@ -40,8 +40,8 @@ def split_headers(headers: Sequence[str], *, raters: bool, speakers: bool) -> di
     meanings = {header: Meaning(header) for header in headers}
     for pattern in (*_RATERS, _INITIALS) if raters else ():
         found = _split(meanings, pattern)
-        initials = len(found) == len(headers) and all(code != code.upper() for code, _ in found.values())
-        if found and (pattern is not _INITIALS or initials):
+        everywhere = len(found) == len(headers) and all(code != code.upper() for code, _ in found.values())
+        if (everywhere and _varies(found)) if pattern is _INITIALS else (everywhere or _varies(found)):
             codes = {code.casefold() for code, _ in found.values()}
             meanings = {
                 header: Meaning(found[header][0], rater=found[header][1]) if header in found else meaning
@@ -49,17 +49,22 @@ def split_headers(headers: Sequence[str], *, raters: bool, speakers: bool) -> di
                 if header in found or _SUMMARY.sub("", header).casefold() not in codes
             }
             break
-    if speakers and len(found := _split(meanings, _SPEAKERS)) == len(meanings):
+    if speakers and len(found := _split(meanings, _SPEAKERS)) == len(meanings) and _varies(found):
         meanings = {header: Meaning(*found[header], meaning.rater) for header, meaning in meanings.items()}
     return meanings
 
 
 def _split(meanings: dict[str, Meaning], pattern: re.Pattern[str]) -> dict[str, tuple[str, str]]:
-    """Each code without the pattern's token, and that token. Empty unless some code has several tokens."""
+    """Each code without the pattern's token, and that token, for the headers that have one."""
     found = {}
     for header, (code, *_) in meanings.items():
         if matches := list(pattern.finditer(code)):
             token = matches[-1]
             found[header] = "_".join(filter(None, [code[: token.start()], code[token.end() :]])), token[1]
+    return found
+
+
+def _varies(found: dict[str, tuple[str, str]]) -> bool:
+    """Whether some code comes with several tokens."""
     pairs = {(code.casefold(), token.casefold()) for code, token in found.values()}
-    return found if len({code for code, _ in pairs}) < len(pairs) else {}
+    return len({code for code, _ in pairs}) < len(pairs)

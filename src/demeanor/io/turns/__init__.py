@@ -1,5 +1,6 @@
 """Transcripts and annotations: who speaks when, in and out."""
 
+import itertools
 from pathlib import Path
 
 from demeanor.core.errors import RecordingError
@@ -53,7 +54,8 @@ def read_turns(path: Path, recording: str) -> Turns:
 def is_timed(path: Path) -> bool:
     """Whether a file is for `read_turns` rather than `read_script`."""
     if path.suffix.lower() == ".txt":
-        return audacity_label(next(numbered_lines(path), ("", ""))[1]) is not None
+        labels = [audacity_label(line) is not None for _, line in itertools.islice(numbered_lines(path), 10)]
+        return 2 * sum(labels) >= len(labels) > 0
     return path.suffix.lower() in _READERS
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from demeanor.core.turns import Turn
 
 _BRACKETED = re.compile(r"\[\[(.{1,80}?)\]\]:?|\[([^\[\]]{1,80})\]:")
-_PREFIX = re.compile(r"(?:- |>> ?)?([^:\uff1a?!\"“\[\]]{1,80})(?::(?!\d\d|//)|\uff1a)")
+_PREFIX = re.compile(r"(?:- |>> ?)?(?!\d+[.,]\d)([^:\uff1a?!\"“\[\]]{1,80})(?::(?!\d\d|//)|\uff1a)")
 _PARTICLES = frozenset({"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "van", "von"})
 # Words that open a spoken clause or a heading, and never a name.
 _NOT_NAMES = re.compile(
@@ -50,4 +50,4 @@ def _is_name(prefix: str, count: int, n_lines: int) -> bool:
     if not 0 < len(parts) <= 5 or _NOT_NAMES.search(prefix):
         return False
     capitalised = all(not part.islower() or part in _PARTICLES for part in parts)
-    return capitalised or (len(parts) <= 2 and (count > 1 or prefix.islower()))
+    return capitalised or len(parts) <= min(count, 2)
