@@ -165,7 +165,8 @@ def test_eaf_offsets_and_unaligned_slots(read):
         '<ANNOTATION_DOCUMENT><MEDIA_DESCRIPTOR MEDIA_URL="file:///v.mp4"/>'
         '<MEDIA_DESCRIPTOR MEDIA_URL="file:///r.wav" TIME_ORIGIN="2000"/>'
         '<TIME_SLOT TIME_SLOT_ID="x" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="y"/>'
-        f'<TIME_SLOT TIME_SLOT_ID="z" TIME_VALUE="500"/><TIER TIER_ID="A">{parts}</TIER></ANNOTATION_DOCUMENT>'
+        f'<TIME_SLOT TIME_SLOT_ID="z" TIME_VALUE="500"/>'
+        f'<TIER TIER_ID="A">{parts}</TIER></ANNOTATION_DOCUMENT>'
     )
     assert read("a.eaf", document) == [(2, 2.5, "A", "x y")]
     with pytest.raises(RecordingError, match="not aligned"):

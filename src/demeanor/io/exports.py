@@ -127,7 +127,7 @@ def _write_sav(table: pd.DataFrame, path: Path, labels: Mapping[str, str]) -> No
     pyreadstat.write_sav(
         pd.DataFrame(columns),
         path,
-        column_labels=described,
+        column_labels=[*described],
         variable_format=dict.fromkeys(whole, "F8.0"),
         variable_measure={
             name: "scale" if column.dtype == float else "nominal" for name, column in columns.items()

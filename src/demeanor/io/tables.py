@@ -150,9 +150,8 @@ def _text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterato
     delimiter = max(",;\t|", key=fit)
     # Tab-separated files leave quotation marks as they are, unless a spreadsheet wrote them.
     bare = delimiter == "\t" and _BARE_QUOTE.search(text)
-    quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
     lines = io.StringIO(text).readlines()
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if bare else '"')
     done = 0
     try:
         for cells in reader:

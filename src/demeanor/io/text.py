@@ -32,9 +32,13 @@ def read_text(path: Path, error: type[DemeanorError]) -> str:
     from bs4.dammit import UnicodeDammit
 
     content = read_bytes(path, error)
-    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
-        raise error(f"{path.name} is not a text file.", "Save it again as UTF-8 text, or check its suffix.")
+    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
+        raise error(
+            f"{path.name} is not text in an encoding that can be read.",
+            "Save it again as UTF-8 text, or check its suffix.",
+        )
     return unicodedata.normalize("NFC", re.sub("\r(\r?\n)?", "\n", text))
 
 

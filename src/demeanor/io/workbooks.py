@@ -25,13 +25,14 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
 
     digits = _padded_columns(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sees_merges = path.suffix.lower() != ".ods"
     sheets = []
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=sees_merges)
         rows = [list(map(to_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in (sheet.merged_cell_ranges if sees_merges else None) or ():
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
         for column, width in digits.get(about.name, {}).items():
@@ -68,7 +69,7 @@ def read_spss(content: bytes) -> Sheet:
     columns, about = pyreadstat.read_sav(io.BytesIO(content), user_missing=True, output_format="dict")
     cells = []
     for name, values in columns.items():
-        gaps = about.missing_ranges.get(name, ())
+        gaps = [gap for gap in about.missing_ranges.get(name, ()) if isinstance(gap, dict)]
         # SPSS's N format shows a number with leading zeros.
         padded = re.fullmatch(r"N(\d+)(\.0)?", about.original_variable_types[name] or "")
         texts = {value: to_text(value) for value in set(values)}

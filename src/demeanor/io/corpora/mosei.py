@@ -26,7 +26,7 @@ def read_mosei(labels: Path) -> pd.DataFrame:
     audio = {
         path.stem: path for path in sorted(files, key=lambda path: -_SUFFIXES.index(path.suffix.lower()))
     }
-    clips["path"] = [audio.get(video, folder / f"{video}.wav") for video in clips["speaker"]]
+    clips["path"] = pd.Series([audio.get(video, folder / f"{video}.wav") for video in clips["speaker"]])
     clips["split"] = clips["speaker"].map(_folds(folder, set(clips["speaker"]))).fillna("").astype(str)
     return clip_table("cmu-mosei", clips.assign(emotion=""), (clips[_COLUMNS] / 3).clip(0, 1))
 

@@ -82,10 +82,10 @@ def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) 
         code, value = case["code"].iloc[0], case["value"].iloc[0]
         low, high = ranges[code]
         where = "outside the scale of" if scale else "far from its other values,"
-        remedy = f"Correct it, or if it means no rating, declare it with --missing {value:g}."
+        remedy = f"Correct it, or if it means no rating, declare it with --missing={value:g}."
         return StudyError(
             f"{at(name, case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
-            remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW HIGH.",
+            remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW,HIGH.",
         )
 
     return capped((problem(case) for _, case in cases), cases.ngroups, name, "values off the scale")

@@ -65,8 +65,8 @@ def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFram
             f"{sheet.table.name} has no code {listed(repr(wanted[code]) for code in sorted(absent))}.",
             f"Its codes are {listed(present)}.",
         )
-    names = {code: wanted[plain(code)] for code in present if plain(code) in wanted}
-    return rows.assign(code=rows["code"].map(names)).dropna(subset="code")
+    asked = {code: wanted[plain(code)] for code in present if plain(code) in wanted}
+    return rows.assign(code=rows["code"].map(asked)).dropna(subset="code")
 
 
 def parse(rows: pd.DataFrame, sheet: Sheet, values: Values) -> tuple[pd.DataFrame, list[StudyError]]:
