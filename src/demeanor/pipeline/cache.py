@@ -45,6 +45,14 @@ class Cache:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return cls(folder)
 
+    def holds(self, key: str) -> bool:
+        """Whether `data` has this key."""
+        return (self.folder / f"{key}.json").exists()
+
+    def checkpoint(self, *identity: object) -> Path:
+        """Where a training run with these data and settings keeps its progress."""
+        return self.folder / f"{key_of(*identity)}.checkpoint"
+
     def data(self, key: str, compute: Callable[[], Any]) -> Any:
         """JSON-ready data, computed only if it is not here."""
         path = self.folder / f"{key}.json"

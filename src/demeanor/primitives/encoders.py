@@ -20,10 +20,10 @@ ENCODERS: dict[str, tuple[Callable[..., Frames], str | None]] = {
     **{f"er{depth}": (partial(paper.layer, depth=depth), "er.onnx") for depth in range(5)},
     "er-unbroken": (paper.unbroken, "er.onnx"),
     "ec": (paper.decisions, "er.onnx"),
-    **{f"lld420-{s}s": (partial(manifold.functionals, window_seconds=s), None) for s in (5, 20)},
+    **{f"lld420-{s}s": (partial(manifold.functionals, window_seconds=s), None) for s in manifold.WINDOWS},
     **{
         f"manifold-{s}s": (partial(manifold.manifold, window_seconds=s), f"manifold-{s}s.onnx")
-        for s in (5, 20)
+        for s in manifold.WINDOWS
     },
     "words": (words.words, None),
 }

@@ -4,9 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from demeanor.core.errors import ModelError
 from demeanor.core.frames import Frames, numbered
 from demeanor.io.networks import Network
 from demeanor.primitives.speech import Speech
+
+WINDOWS = (5, 20)
+"""Seconds."""
+
+
+def check_window(seconds: int) -> None:
+    if seconds not in WINDOWS:
+        raise ModelError(f"There is no manifold for windows of {seconds} s.", "Choose 5 or 20.")
 
 
 def functionals(speech: Speech, *, window_seconds: int) -> Frames:

@@ -12,6 +12,7 @@ from scipy.signal import fftconvolve
 
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
+from demeanor.io.encoding import encode
 
 
 def random_channel(samples: Floats, rng: Generator, *, babble: Sequence[Floats] = ()) -> Floats:
@@ -80,11 +81,7 @@ def band_pass(samples: Floats, low: float, high: float) -> Floats:
 
 def through_mp3(samples: Floats, *, bit_rate: int) -> Floats:
     file = io.BytesIO()
-    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), format="fltp", layout="mono")
-    frame.rate = RATE
-    with av.open(file, "w", format="mp3") as container:
-        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=bit_rate)
-        container.mux(stream.encode(frame) + stream.encode(None))
+    encode(samples, file, container="mp3", codec="mp3", bit_rate=bit_rate)
     file.seek(0)
     with av.open(file, "r") as source:
         return np.resize(

@@ -5,8 +5,12 @@ import io
 import warnings
 from collections.abc import Mapping, Sequence
 
+import onnx
 import torch
 from torch import Tensor, nn
+
+from demeanor.core.arrays import Floats
+from demeanor.io.networks import Network
 
 
 def to_onnx(
@@ -27,3 +31,13 @@ def to_onnx(
             dynamo=False,
         )
     return file.getvalue()
+
+
+def read_weights(network: Network) -> dict[str, Floats]:
+    """The weights of an exported network by their names in torch, with any in int8 scaled back."""
+    stored = {
+        each.name: onnx.numpy_helper.to_array(each)
+        for each in onnx.load_from_string(network.graph).graph.initializer
+    }
+    rounded = [name.removesuffix("_quantized") for name in stored if name.endswith("_quantized")]
+    return stored | {name: stored[f"{name}_quantized"] * stored[f"{name}_scale"] for name in rounded}

@@ -12,9 +12,9 @@ from torch.nn import functional as F
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.io.networks import Network
-from demeanor.primitives.paper import OUTPUTS, SECOND, seconds_of
-from demeanor.training.export import to_onnx
-from demeanor.training.loop import fit, shuffled_batches, tensor
+from demeanor.primitives.paper import LAYER_SHAPES, OUTPUTS, SECOND, seconds_of
+from demeanor.training.export import read_weights, to_onnx
+from demeanor.training.loop import DEVICE, fit, shuffled_batches, tensor
 from demeanor.training.paper_networks import EmotionPrimitives, EmotionRegression
 
 _CROPS_FOR_HEADS = 4
@@ -30,12 +30,12 @@ def train_paper_networks(
 ) -> Network:
     """`features` holds each clip's kaldi84 and `intensities` its six values in [0, 1], NaN where unknown.
 
-    The `held_out` clips choose ER's epoch. With no epochs the networks stay random, which serves as a control.
+    The `held_out` clips choose ER's epoch.
     """
     torch.manual_seed(0)
     rows, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
     spread = np.concatenate([features[row][::10] for row in rows]).std(axis=0, dtype=np.float32) + 1e-3
-    network = EmotionPrimitives(EmotionRegression(tensor(spread)))
+    network = EmotionPrimitives(EmotionRegression(tensor(spread))).to(DEVICE)
 
     def crops(clips: Ints, rng: Generator) -> Tensor:
         starts = [rng.integers(max(len(features[clip]) - SECOND, 0) + 1) for clip in clips]
@@ -71,9 +71,19 @@ def train_paper_networks(
         hidden = torch.cat([network.regression.layers(crops(part, rng))[-1] for part in parts])
     for head, intensity in zip(network.heads, intensities[clips].T, strict=True):
         _fit_head(head, hidden, intensity, schedule)
-    return Network(
-        to_onnx(network, crops(rows[:1], rng), outputs=OUTPUTS, free_axes={0: "batch", 2: "frames"})
-    )
+    return _exported(network)
+
+
+def untrained(trained: Network) -> Network:
+    """Random networks that scale their input as `trained` does: the control for claims about transfer."""
+    torch.manual_seed(0)
+    spread = read_weights(trained)["regression.standardise.scale"].ravel()
+    return _exported(EmotionPrimitives(EmotionRegression(tensor(spread))))
+
+
+def _exported(network: EmotionPrimitives) -> Network:
+    second = torch.zeros(1, *LAYER_SHAPES[0])
+    return Network(to_onnx(network, second, outputs=OUTPUTS, free_axes={0: "batch", 2: "frames"}))
 
 
 def _fit_head(head: nn.Module, hidden: Tensor, intensity: Floats, schedule: Schedule) -> None:

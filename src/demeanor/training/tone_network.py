@@ -1,5 +1,6 @@
 """The default emotion network: the first layers of Whisper-tiny's encoder, at half its frame rate."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +9,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.features.logmel import N_BANDS
 
@@ -84,6 +86,14 @@ class ToneNetwork(nn.Module):
         network.load_state_dict(
             own | {name: flipped[name].reshape(own[name].shape) for name in own if name in state}
         )
+        return network
+
+    @classmethod
+    def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
+        """To go on training an encoder, from what `read_weights` finds in it."""
+        network = cls(len({name.split(".")[1] for name in weights if name.startswith("layers.")}))
+        own = network.state_dict()
+        network.load_state_dict(own | {name: torch.tensor(weights[name]) for name in own if name in weights})
         return network
 
     def states(self, mel: Tensor) -> Tensor:

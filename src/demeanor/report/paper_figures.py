@@ -1,0 +1,73 @@
+"""Figures for the papers' experiments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from demeanor.core.emotions import BASIC_EMOTIONS
+
+_INK, _PUBLISHED = "#0072B2", "#D55E00"
+_MOST_LABELS = 40
+
+
+def save_figure(figure: Figure, stem: Path) -> None:
+    """As PNG, SVG and PDF. The same figure gives the same bytes."""
+    from matplotlib import rc_context
+
+    with rc_context({"svg.hashsalt": "demeanor"}):
+        for suffix, metadata in {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}.items():
+            figure.savefig(f"{stem}.{suffix}", dpi=150, metadata=metadata)
+
+
+def intervals(table: pd.DataFrame, column: str, label: str, *, reference: float) -> Figure:
+    """A panel for each `code` and a line for each `arm`: the figure, its interval, and what was published."""
+    panels = table.groupby("code", sort=False)
+    size = (3 + 2.2 * len(panels), 1.8 + 0.35 * table["arm"].nunique())
+    figure = Figure(figsize=size, layout="constrained")
+    row = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, (code, arms) in zip(row, panels, strict=True):
+        axes.axvline(reference, color="0.7", linewidth=1, linestyle=":")
+        axes.hlines(arms["arm"], arms[f"{column}_low"], arms[f"{column}_high"], color=_INK)
+        axes.plot(arms[column], arms["arm"], "o", color=_INK, label="these data, with 95% interval")
+        axes.plot(
+            arms["published"],
+            arms["arm"],
+            "D",
+            color=_PUBLISHED,
+            fillstyle="none",
+            label="published, on the paper's data",
+        )
+        axes.set_title(str(code), fontsize="medium", parse_math=False)
+        axes.set_xlabel(label, fontsize="small")
+        axes.spines[["top", "right"]].set_visible(False)
+    row[0].set_ylim(table["arm"].nunique() - 0.5, -0.5)
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def presence(speakers: Sequence[pd.DataFrame]) -> Figure:
+    """A panel for each speaker, marking the seconds of speech in which each emotion was found."""
+    figure = Figure(figsize=(9, 2.4 * len(speakers)), layout="constrained")
+    for axes, seconds in zip(figure.subplots(len(speakers), squeeze=False)[:, 0], speakers, strict=True):
+        axes.imshow(seconds[list(BASIC_EMOTIONS)].T, aspect="auto", cmap="Blues", vmin=0, vmax=1.3)
+        axes.set_yticks(range(len(BASIC_EMOTIONS)), [f"{e} {seconds[e].mean():.0%}" for e in BASIC_EMOTIONS])
+        axes.set_title(
+            "{recording}, {speaker}: {code} rated {rating:.1f}".format(**seconds.iloc[0]), parse_math=False
+        )
+        axes.set_xlabel("Seconds of speech")
+    return figure
+
+
+def heat_map(matrix: pd.DataFrame) -> Figure:
+    side = float(np.clip(4.5 + 0.25 * len(matrix), 6, 13))
+    figure = Figure(figsize=(side + 1, side), layout="constrained")
+    axes = figure.subplots()
+    figure.colorbar(axes.imshow(matrix, cmap="Blues", vmin=0), label="Share of the row's windows", shrink=0.6)
+    if len(matrix) <= _MOST_LABELS:
+        axes.set_yticks(range(len(matrix)), matrix.index, parse_math=False)
+        axes.set_xticks(range(len(matrix)), matrix.columns, rotation=90, parse_math=False)
+    axes.set_xlabel("Where the nearest window lies")
+    return figure
