@@ -110,6 +110,9 @@ def train_emotions(
         str, Option(help="tone, the default encoder, or paper: ER and EC.", metavar="NAME")
     ] = "tone",
     calm: Calm = None,
+    calm_check: Annotated[
+        list[Path] | None, Option(help="Calm speech that only sets the lean toward neutral.", metavar="DIR")
+    ] = None,
     start: Annotated[
         str | None, Option(help="What tone starts from: shipped (the default) or whisper.", metavar="NAME")
     ] = None,
@@ -119,7 +122,7 @@ def train_emotions(
     jobs: o.Jobs = None,
 ) -> None:
     """Train an emotion network. An interrupted run resumes."""
-    demeanor.emotions.train(**keywords(context))
+    show(demeanor.emotions.train(**keywords(context)))
     typer.echo(f"Written to {out}. Use it with --weights {out}")
 
 

@@ -11,18 +11,21 @@ from demeanor.core.signal import RATE
 N_BANDS = 80
 HOP = 160
 _WINDOW = 400
-# Powers of ten below the mean power. Anything fainter is the codec's or the room's, not the voice's.
-_DEPTH = 5.0
+# Anything fainter is the codec's or the room's, not the voice's.
+_FLOOR = 1e-5
 
 
-def log_mel(samples: Floats) -> Floats:
-    """Shape (len(samples) // HOP, N_BANDS), for a few seconds of sound. Gain does not change it."""
+def log_mel(samples: Floats, *, floor: Floats | float = _FLOOR) -> Floats:
+    """Shape (len(samples) // HOP, N_BANDS), for a few seconds of sound. Gain does not change it.
+
+    `floor` is added to each band's power, as a share of the mean power.
+    """
     window, bands = _filters()
     frames = sliding_window_view(np.pad(samples, _WINDOW // 2), _WINDOW)[::HOP][: len(samples) // HOP]
     spectrum = np.fft.rfft(frames * window)
     power = (spectrum.real**2 + spectrum.imag**2) @ bands
     relative = power / (power.mean() + np.float32(1e-20))
-    return np.asarray(np.log10(relative + np.float32(10**-_DEPTH)) / 4 + 0.6, np.float32)
+    return np.asarray(np.log10(relative + np.asarray(floor, np.float32)) / 4 + 0.6, np.float32)
 
 
 @cache

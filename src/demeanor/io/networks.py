@@ -1,10 +1,12 @@
 """Running ONNX networks: our own, which ship in the package, and others', which are downloaded once."""
 
 import hashlib
+import logging
 import os
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from demeanor.core.arrays import Floats
@@ -42,6 +44,23 @@ def _session(graph: bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=providers)
 
 
+def in_int8(model: Any, *, operator: str) -> Network:
+    """An ONNX model, or the path of one, with the weights of each `operator` in int8, which a CPU runs faster."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    # The quantizer gives advice to developers on the root logger.
+    logging.disable(logging.WARNING)
+    try:
+        with TemporaryDirectory() as folder:
+            # Seven bits, because sums of eight-bit products overflow on processors without VNNI.
+            quantize_dynamic(
+                model, path := Path(folder, "int8.onnx"), [operator], per_channel=True, reduce_range=True
+            )
+            return Network(path.read_bytes())
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 @dataclass(frozen=True)
 class Download:
     """A file on Hugging Face, pinned by its hash."""
@@ -70,8 +89,6 @@ class Download:
         if self.path().exists():
             return self.path()
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from tempfile import TemporaryDirectory
-
         from huggingface_hub import hf_hub_download
 
         self.path().parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames, numbered
 from demeanor.core.signal import RATE, Joined
 from demeanor.core.spans import Spans
-from demeanor.features.logmel import HOP, log_mel
+from demeanor.features.logmel import HOP, N_BANDS, log_mel
 from demeanor.io.networks import Network
 from demeanor.primitives.speech import Speech
 
@@ -18,16 +18,19 @@ TOKEN = 4 * HOP
 PROBABILITIES = slice(len(EMOTIONS))
 STATES = slice(len(EMOTIONS), None)
 _SHORTEST_SECONDS = 0.2
-_WINDOW_SECONDS = 4.0
+WINDOW_SECONDS = 3.0
 _LONGEST_PAUSE = 1.5
+# About 15 dB under the average spectrum of speech. What lies beneath is mostly the room's noise and echo,
+# and hiding it is what best carries a network from one corpus to another.
+_FLOOR = 10 ** np.interp(np.arange(N_BANDS), [0, 5, 14, 79], [-1.8, -1.05, -1.15, -4.5])
 
 
 def tone(speech: Speech, network: Network) -> Frames:
-    """A row for about each second, which never spans a pause. The network hears up to 4 s at a time."""
+    """A row for about each second, which never spans a pause. The network hears about 3 s at a time."""
     times: list[Floats] = [np.empty((0, 2))]
     rows: list[Floats] = []
     for seconds in _windows(speech.spans.longer_than(_SHORTEST_SECONDS)):
-        logits, states = hear(Joined(speech.signal, Spans(seconds))[:], network)
+        logits, states = network(spectrum(Joined(speech.signal, Spans(seconds))[:])[None])
         lengths = np.diff(seconds).ravel() * RATE / TOKEN
         firsts = np.round(np.cumsum(lengths) - lengths).astype(int)
         counts = np.diff(firsts, append=len(logits))[:, None]
@@ -41,9 +44,9 @@ def tone(speech: Speech, network: Network) -> Frames:
     return Frames(values, start, end, EMOTIONS + numbered("state", values.shape[1] - len(EMOTIONS)))
 
 
-def hear(samples: Floats, network: Network) -> list[Floats]:
-    """Logits and states, a row for every whole token."""
-    return network(log_mel(samples[: len(samples) // TOKEN * TOKEN])[None])
+def spectrum(samples: Floats) -> Floats:
+    """The network's input: four frames for every whole token."""
+    return log_mel(samples[: len(samples) // TOKEN * TOKEN], floor=_FLOOR)
 
 
 def overall(frames: Frames) -> Floats:
@@ -68,6 +71,6 @@ def _windows(spans: Spans) -> Iterator[Floats]:
     pieces = np.concatenate([np.column_stack([cut[:-1], cut[1:]]) for cut in cuts])
     for passage in np.split(pieces, np.flatnonzero(pieces[1:, 0] - pieces[:-1, 1] > _LONGEST_PAUSE) + 1):
         lengths = np.diff(passage).ravel()
-        count = np.ceil(lengths.sum() / _WINDOW_SECONDS)
+        count = np.ceil(lengths.sum() / WINDOW_SECONDS)
         window = (np.cumsum(lengths) - lengths / 2) * count // lengths.sum()
         yield from np.split(passage, np.flatnonzero(np.diff(window)) + 1)

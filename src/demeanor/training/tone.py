@@ -1,24 +1,29 @@
 """Training the default emotion encoder."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import onnx
+import torch
 from numpy.random import Generator
 from torch import Tensor
 
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
-from demeanor.features.logmel import N_BANDS, log_mel
-from demeanor.primitives.tone import TOKEN
+from demeanor.features.logmel import N_BANDS
+from demeanor.io.networks import Network, in_int8
+from demeanor.primitives.tone import TOKEN, WINDOW_SECONDS, spectrum
 from demeanor.training.augment import change_speed, crop, random_channel
 from demeanor.training.conditioning import conditioned
+from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.tone_network import ToneNetwork
 
-_BATCHES_FOR_CONDITIONING = 10
+_BATCHES_FOR_CONDITIONING = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +45,15 @@ def fit_tone(
 ) -> None:
     """Every clip, emotional or calm, has the same chance `channel_share` of a random room and microphone."""
     lengths = np.array([len(clip) for clip in examples.speech])
+    longest = WINDOW_SECONDS * RATE
+    short_lengths = np.append(lengths[lengths <= longest], longest)
 
     def batches(rng: Generator) -> list[Ints]:
         drawn = np.repeat(np.arange(len(lengths)), (examples.draws + rng.random(len(lengths))).astype(int))
-        # Clips of like length share a batch and need no padding. Long ones are cut to every length, or
-        # length alone would tell the corpora apart.
-        wanted = np.minimum(
-            lengths[drawn] * rng.uniform(0.85, 1, len(drawn)), rng.uniform(1.0, 4.0, len(drawn)) * RATE
-        )
+        # Long clips are cut to the lengths of the short ones, or length alone would tell the corpora apart.
+        usual = np.where(lengths[drawn] > longest, rng.choice(short_lengths, len(drawn)), lengths[drawn])
+        wanted = usual * rng.uniform(0.7, 1.05, len(drawn))
+        # Clips of like length share a batch, and need no padding.
         plan = np.column_stack([drawn, wanted.astype(int)])[np.argsort(wanted)]
         groups = np.array_split(plan, max(len(plan) // schedule.batch, 1))
         return [groups[i] for i in rng.permutation(len(groups))]
@@ -59,7 +65,7 @@ def fit_tone(
         )
         if rng.random() < channel_share:
             samples = random_channel(samples, rng, babble=examples.speech)
-        return _masked(log_mel(samples), rng)
+        return _masked(spectrum(samples), rng)
 
     def mels(batch: Ints, rng: Generator) -> Tensor:
         length = max(int(batch[:, 1].mean()) // TOKEN, 8) * TOKEN
@@ -73,10 +79,23 @@ def fit_tone(
     def run_examples() -> None:
         rng = np.random.default_rng(0)
         for batch in batches(rng)[:_BATCHES_FOR_CONDITIONING]:
-            network.states(mels(batch, rng))
+            network.clip_logits(mels(batch, rng))
 
     with conditioned(network.to(DEVICE), run_examples):
         fit(network, batches, loss, schedule, rate_factors={"head": 10}, checkpoint=checkpoint)
+
+
+def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
+    """In int8, with `neutral_bias` added to the last logit and all of them then divided by `temperature`."""
+    network = copy.deepcopy(network)
+    with torch.no_grad():
+        network.head.get_parameter("1.bias")[-1] += neutral_bias
+        for parameter in network.head[1].parameters():
+            parameter /= temperature
+    graph = to_onnx(
+        network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
+    )
+    return in_int8(onnx.load_from_string(graph), operator="MatMul")
 
 
 def masked_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

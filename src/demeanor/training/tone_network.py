@@ -23,7 +23,7 @@ class Dense(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(inputs, outputs) * 0.02)
+        self.weight = nn.Parameter(torch.randn(inputs, outputs) * 0.002)
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, values: Tensor) -> Tensor:
@@ -67,9 +67,7 @@ class ToneNetwork(nn.Module):
         self.layers = nn.ModuleList(Layer() for _ in range(n_layers))
         # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
         width = n_layers * _WIDTH
-        classifier = nn.Linear(width, len(EMOTIONS))
-        nn.init.zeros_(classifier.weight)
-        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), classifier)
+        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), Dense(width, len(EMOTIONS)))
 
     @classmethod
     def from_whisper(cls, weights: Path, n_layers: int) -> Self:

@@ -1,6 +1,6 @@
 """The speech in an emotion corpus, and who in it is trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import overload
@@ -84,19 +84,19 @@ def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def calm_clips(sources: Sequence[Path]) -> pd.DataFrame:
+def calm_clips(sources: Sequence[Path], *, one_in: int = _ONE_IN) -> pd.DataFrame:
     """Ordinary speech, labelled neutral: a corpus's clips, or recordings, cut by their turn files if they have any.
 
-    A tenth of the speakers choose and another tenth report.
+    One speaker in `one_in` chooses, and another reports.
     """
     tables = []
     for source in sources:
         clips = read_corpus(source) if (source / "clips.csv").exists() else _stretches(source)
-        clips = clips.assign(emotion="neutral", voted=False, calm=True)
+        clips = clips.assign(emotion="neutral", voted=False)
         clips[list(EMOTIONS)] = np.eye(len(EMOTIONS))[EMOTIONS.index("neutral")]
-        parts = {_ONE_IN - 1: "choosing", _ONE_IN - 2: "reporting"}
+        parts = {one_in - 1: "choosing", one_in - 2: "reporting"}
         tables.append(
-            clips.assign(part=[parts.get(place, "training") for place in _speaker_order(clips) % _ONE_IN])
+            clips.assign(part=[parts.get(place, "training") for place in _speaker_order(clips) % one_in])
         )
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
@@ -126,14 +126,15 @@ def _speaker_order(clips: pd.DataFrame) -> np.ndarray:
     return group_order(clips.get("dialogue", speakers_of(clips)).astype(str).to_numpy())
 
 
-def clip_features(clips: pd.DataFrame, speech: Sequence[Floats]) -> list[Floats]:
-    """Each clip's kaldi84, with the means pooled over its speaker's clips."""
+def clip_features(
+    clips: pd.DataFrame, speech: Sequence[Floats], change: Callable[[Floats], Floats] = np.asarray
+) -> list[Floats]:
+    """Each clip's kaldi84, with the means pooled over its speaker's clips. `speech` is read by the clips' index."""
     from demeanor.features.kaldi84 import centre, uncentred
 
     features: dict[int, Floats] = {}
-    by_speaker = clips.groupby([clips["corpus"], speakers_of(clips)]).indices
-    for rows in progress(by_speaker.values(), "Computing features"):
-        frames = [uncentred(speech[row]) for row in rows]
+    for _, own in progress(clips.groupby([clips["corpus"], speakers_of(clips)]), "Computing features"):
+        frames = [uncentred(change(speech[row])) for row in own.index]
         centre(frames)
-        features |= {int(row): part.values.astype(np.float16) for row, part in zip(rows, frames, strict=True)}
-    return [features[row] for row in range(len(clips))]
+        features |= {row: part.values.astype(np.float16) for row, part in zip(own.index, frames, strict=True)}
+    return [features[row] for row in clips.index]

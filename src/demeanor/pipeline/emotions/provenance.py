@@ -28,7 +28,7 @@ def save(
 
 
 def load(name: str, folders: Sequence[Path] = ()) -> tuple[Network, dict[str, list[str]]]:
-    """The first such network in `folders` or the package, and the speakers that it was trained on, by corpus."""
+    """The first such network in `folders` or the package, and the speakers that shaped it, by corpus."""
     path = next(path for folder in (*folders, SHIPPED) if (path := folder / f"{_STEMS[name]}.onnx").exists())
     return Network(path.read_bytes()), json.loads(path.with_suffix(".json").read_bytes())["speakers"]
 
@@ -47,6 +47,7 @@ def held_in(folders: Sequence[Path]) -> list[str]:
     return names
 
 
-def trained_speakers(clips: pd.DataFrame) -> dict[str, list[str]]:
-    training = clips[clips["part"] == "training"]
-    return {str(corpus): sorted(set(speakers_of(rows))) for corpus, rows in training.groupby("corpus")}
+def used_speakers(clips: pd.DataFrame) -> dict[str, list[str]]:
+    """By corpus, those who were trained or chosen on."""
+    used = clips[clips["part"] != "reporting"]
+    return {str(corpus): sorted(set(speakers_of(rows))) for corpus, rows in used.groupby("corpus")}

@@ -66,10 +66,7 @@ def evaluate(
                 found = _tone_rows(clips, graph, conditions) if name == "tone" else _paper_rows(clips, graph)
                 rows += [{"network": name, "corpus": clips["corpus"].iloc[0], **row} for row in found]
             for path in as_paths(calm) if name == "tone" else ():
-                clips = calm_clips([path])
-                clips = unheard(
-                    clips if clips["corpus"].iloc[0] in heard else clips.assign(part="reporting"), heard
-                )
+                clips = unheard(calm_clips([path]).assign(part="reporting"), heard)
                 rows.append({"network": name, "corpus": clips["corpus"].iloc[0], **_calm_row(clips, graph)})
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table[["mean", *EMOTIONS]] = (100 * table[["mean", *EMOTIONS]].astype(float)).round(1)
@@ -84,11 +81,11 @@ def unheard(clips: pd.DataFrame, heard: dict[str, list[str]]) -> pd.DataFrame:
     if (clips["part"] == "reporting").any():
         clips = clips[clips["part"] == "reporting"]
     # MELD's own test split shares its main speakers with training, and is taken as it is.
-    if not (clips["split"] == "test").all():
+    if "split" not in clips or not (clips["split"] == "test").all():
         clips = clips[~speakers_of(clips).isin(heard.get(corpus, []))]
     if clips.empty:
         raise StudyError(
-            f"The network was trained on every speaker of {corpus}.", "Test it on another corpus."
+            f"Every speaker of {corpus} was used in making this network.", "Test it on another corpus."
         )
     return clips.reset_index(drop=True)
 
@@ -124,7 +121,7 @@ def _paper_rows(clips: pd.DataFrame, network: Network) -> Iterator[Row]:
 
 def _tone_rows(clips: pd.DataFrame, network: Network, conditions: bool) -> Iterator[Row]:
     def hear(change: Callable[[Floats], Floats] = np.asarray) -> Floats:
-        return np.array([tone.overall(frames) for frames in _timelines(clips, network, change)])
+        return np.array([tone.overall(frames) for frames in timelines(clips, network, change)])
 
     probabilities = hear()
     yield _recalls("all", clips, probabilities)
@@ -159,7 +156,7 @@ def _recalls(subset: str, clips: pd.DataFrame, probabilities: Floats) -> Row:
 
 
 def _calm_row(clips: pd.DataFrame, network: Network) -> Row:
-    parts = [frames.values[:, tone.PROBABILITIES] for frames in _timelines(clips, network, np.asarray)]
+    parts = [frames.values[:, tone.PROBABILITIES] for frames in timelines(clips, network)]
     leading = np.concatenate(parts).argmax(axis=1)
     shares = np.bincount(leading, minlength=len(EMOTIONS)) / len(leading)
     return {
@@ -170,7 +167,9 @@ def _calm_row(clips: pd.DataFrame, network: Network) -> Row:
     }
 
 
-def _timelines(clips: pd.DataFrame, network: Network, change: Callable[[Floats], Floats]) -> Iterator[Frames]:
+def timelines(
+    clips: pd.DataFrame, network: Network, change: Callable[[Floats], Floats] = np.asarray
+) -> Iterator[Frames]:
     """What `analyze --speakers 1` gives for each clip."""
     for samples in progress(map(change, read_clips(clips)), "Listening", len(clips)):
         yield tone.tone(Speech(samples, detect_activity(samples).speech), network)

@@ -1,0 +1,47 @@
+"""The two numbers that are set after the tone network has been trained, on speakers kept for choosing."""
+
+import numpy as np
+import pandas as pd
+
+from demeanor.core.emotions import EMOTIONS
+from demeanor.evaluation.metrics import calibration_error
+from demeanor.io.networks import Network
+from demeanor.pipeline.emotions.testing import timelines
+from demeanor.primitives.tone import PROBABILITIES, overall, softmax
+
+_IS_NEUTRAL = np.array(EMOTIONS) == "neutral"
+_IS_NEGATIVE = np.isin(EMOTIONS, ("anger", "disgust", "fear", "sadness"))
+_LEAST_NEUTRAL, _MOST_NEGATIVE = 0.78, 0.07
+
+
+def neutral_bias(calm: pd.DataFrame, network: Network) -> float:
+    """The least lean toward neutral at which calm speech, in a room that was never trained on, sounds calm.
+
+    Any more would hide real emotion, as training on calm corpora already makes a strange room sound neutral.
+    """
+    if calm.empty:
+        return 0.0
+    logits = _logits(np.concatenate([frames.values[:, PROBABILITIES] for frames in timelines(calm, network)]))
+    for bias in np.arange(-1, 4, 0.1):
+        shares = np.bincount((logits + bias * _IS_NEUTRAL).argmax(axis=1), minlength=len(EMOTIONS)) / len(
+            logits
+        )
+        if shares[_IS_NEUTRAL] >= _LEAST_NEUTRAL and shares[_IS_NEGATIVE].max() <= _MOST_NEGATIVE:
+            break
+    return round(float(bias), 1)
+
+
+def temperature(voted: pd.DataFrame, network: Network) -> float:
+    """The one at which the leading class's probability best matches its share of listeners' votes."""
+    if voted.empty:
+        return 1.0
+    logits = _logits(np.array([overall(frames) for frames in timelines(voted, network)]))
+    heard, votes = ~np.isnan(logits[:, 0]), voted[list(EMOTIONS)].to_numpy(float)
+    logits, votes = np.where(np.isnan(votes), -np.inf, logits)[heard], np.nan_to_num(votes)[heard]
+    candidates = np.geomspace(0.5, 4, 30)
+    errors = [calibration_error(softmax(logits / each), votes) for each in candidates]
+    return round(float(candidates[np.argmin(errors)]), 2)
+
+
+def _logits(probabilities: np.ndarray) -> np.ndarray:
+    return np.log(probabilities.astype(float) + 1e-7)
