@@ -15,3 +15,9 @@ def shared():
     if not folder.is_dir() and not os.environ.get("CI"):
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests share one cache, and leave the user's alone."""
+    os.environ["DEMEANOR_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -89,6 +89,6 @@ def test_a_window_reconstructs_five_others_nearby_in_its_own_recording():
 def test_the_manifold_keeps_what_changes_slowly_and_drops_what_does_not():
     rng = np.random.default_rng(0)
     sequences = [np.c_[np.full(100, rng.normal()), rng.normal(size=100)] for _ in range(20)]
-    network = train_manifold(sequences, size="small", epochs=15)
+    network = train_manifold(sequences, size="small", epochs=60)
     origin, slow, fast = network(np.array([[0, 0], [1, 0], [0, 1]], np.float32))[0]
     assert np.linalg.norm(slow - origin) > 1.5 * np.linalg.norm(fast - origin)

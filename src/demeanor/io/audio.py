@@ -1,5 +1,6 @@
 """Decoding any audio or video file to 16 kHz, with times true to the file."""
 
+import io
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from av.container import InputContainer
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import RecordingError
 from demeanor.core.signal import RATE
+from demeanor.io.truncation import is_truncated
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
@@ -27,7 +29,7 @@ _EXPORT_AGAIN = "Check that it plays, and copy or export it again."
 
 
 class Audio:
-    """A decoded file. As a `Signal` it is the mean of its channels.
+    """A decoded file. As a `Signal` it is the mean of its live channels, with inverted ones turned over.
 
     Long audio waits in a temporary file, which the system removes when it is closed.
     """
@@ -38,6 +40,7 @@ class Audio:
         """A sentence, if part of the file is missing or unreadable."""
         self._store = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._length = 0
+        self._products = np.zeros((n_channels, n_channels))
 
     def __enter__(self) -> Self:
         return self
@@ -52,7 +55,7 @@ class Audio:
         block = self.read(samples)
         if self.n_channels == 1:
             return block[:, 0]
-        return block @ np.full(self.n_channels, 1 / self.n_channels, np.float32)
+        return block @ self._mix()
 
     @property
     def seconds(self) -> float:
@@ -74,6 +77,16 @@ class Audio:
         self._store.seek(0, 2)
         self._store.write(block.ravel().data)
         self._length += len(block)
+        if self.n_channels > 1:
+            self._products += block.T @ block
+
+    def _mix(self) -> Floats:
+        """Each channel's weight. A miswired one would cancel its twin, and a dead one halve the level."""
+        power = self._products.diagonal()
+        loudest = power.argmax()
+        inverted = self._products[loudest] < -0.3 * np.sqrt(power * power[loudest])
+        live = power >= 1e-4 * power[loudest]
+        return np.asarray(np.where(inverted, -1, 1) * live / max(live.sum(), 1), np.float32)
 
 
 @dataclass(frozen=True)
@@ -117,6 +130,17 @@ def read_samples(path: Path) -> Floats:
         return audio[:]
 
 
+def to_mp3(samples: Floats, *, bit_rate: int) -> bytes:
+    """A short mono clip, in a form that any browser plays."""
+    file = io.BytesIO()
+    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), format="fltp", layout="mono")
+    frame.rate = RATE
+    with av.open(file, "w", format="mp3") as container:
+        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=bit_rate)
+        container.mux(stream.encode(frame) + stream.encode(None))
+    return file.getvalue()
+
+
 def _decode(source: InputContainer, path: Path) -> Audio:
     if not source.streams.audio or source.streams.audio[0].codec_context is None:
         raise RecordingError(f"{path.name} has no audio track that can be read.", _EXPORT_AGAIN)
@@ -128,7 +152,8 @@ def _decode(source: InputContainer, path: Path) -> Audio:
         raise RecordingError(f"{path.name} is corrupt, or is not audio or video.", _EXPORT_AGAIN)
 
     audio = Audio(track.channels)
-    origin = (source.start_time or 0) / av.time_base
+    # Without a picture, a first timestamp above zero is only the codec's delay.
+    origin = (source.start_time or 0) / av.time_base if source.streams.video else None
     for start, frames in _runs(_frames(source, track, audio, path), origin):
         _check_limits(path, start, track.channels)
         for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
@@ -139,7 +164,7 @@ def _decode(source: InputContainer, path: Path) -> Audio:
 
     if not len(audio):
         raise RecordingError(f"{path.name} is empty: it holds no sound.", _EXPORT_AGAIN)
-    if _is_cut_short(path, source.format.name, declared, audio.seconds):
+    if is_truncated(path, source.format.name, declared_seconds=declared, decoded_seconds=audio.seconds):
         audio.damage = f"{path.name} is truncated: it stops at {audio.seconds:.1f} s, before its stated end."
     return audio
 
@@ -172,12 +197,15 @@ def _frames(
         audio.damage = f"{path.name} is partly corrupt: {bad_packets} packets of sound cannot be decoded."
 
 
-def _runs(frames: Iterator[av.AudioFrame], origin: float) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:
+def _runs(
+    frames: Iterator[av.AudioFrame], origin: float | None
+) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:
     """Split frames where the clock jumps ahead or the format changes. Yields each run with its start."""
     start = clock = -np.inf
 
     def run_of(frame: av.AudioFrame) -> tuple[float, int, str, int]:
-        nonlocal start, clock
+        nonlocal origin, start, clock
+        origin = (frame.time or 0) if origin is None else origin
         stamp = max(clock, 0.0) if frame.time is None else frame.time - origin
         if stamp > clock + _GAP:
             start = clock = stamp
@@ -203,14 +231,3 @@ def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Itera
                 block = converted.to_ndarray().reshape(-1, layout.nb_channels).astype(np.float32, copy=False)
                 yield block if first.rate == RATE else resampler.resample_chunk(block)
     yield resampler.resample_chunk(np.empty((0, layout.nb_channels), np.float32), last=True)
-
-
-def _is_cut_short(path: Path, container: str, declared: float, decoded: float) -> bool:
-    with path.open("rb") as file:
-        head = file.read(2**16)
-    if head.startswith(b"RIFF"):
-        # FFmpeg quietly measures a cut WAV file by its size. Streamed files state 0 or a huge length.
-        return path.stat().st_size + 1024 < int.from_bytes(head[4:8], "little") < 0x7FFF_0000
-    # Without a length in the header, FFmpeg guesses one from the bit rate.
-    guessed = container == "aac" or (container == "mp3" and b"Xing" not in head and b"Info" not in head)
-    return not guessed and decoded < declared - max(0.5, 0.01 * declared)

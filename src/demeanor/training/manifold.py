@@ -70,7 +70,8 @@ def train_manifold(
             network(windows[torch.from_numpy(batch)]), windows[torch.from_numpy(others)].mean(dim=1)
         )
 
-    schedule = Schedule(epochs=epochs, rate=1e-3, batch=128)
+    # Without decay the encoder keeps its random first response to whatever the decoder learns to ignore.
+    schedule = Schedule(epochs=epochs, rate=1e-3, batch=128, weight_decay=1.0)
     fit(
         network,
         lambda rng: shuffled_batches(len(windows), schedule.batch, rng),
