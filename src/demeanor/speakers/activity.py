@@ -10,14 +10,17 @@ from demeanor.core.signal import RATE, Signal, blocks
 from demeanor.core.spans import Spans
 
 _FRAME = 256
-_STEP = _FRAME / RATE
+STEP = _FRAME / RATE
 _BAND_EDGES = (60, 250, 440, 690, 1000, 1440, 2000, 2750, 3750, 8001)
 # The noise is estimated afresh about this often, in frames, so that it can follow a fan or traffic.
-_SECTION = round(30 / _STEP)
+_SECTION = round(30 / STEP)
 # Mean noise power over its tenth percentile, for Gaussian noise in these bands.
 _FLOOR_TO_MEAN = 1.25
 _DIGITAL_SILENCE = 1e-11
 _PAUSE = 0.3
+# A sound is dull if its power above 690 Hz is under this share of that below 440 Hz. Then one of its loudest
+# moments must be periodic.
+_DULL, _PROBES, _VOICED = 10**-1.8, 8, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class Activity:
         return _decibels(float(np.maximum(ratio, 0.01)))
 
     def _mean(self, values: Floats, spans: Spans) -> float:
-        inside = values[spans.contains((np.arange(len(values)) + 0.5) * _STEP)]
+        inside = values[spans.contains((np.arange(len(values)) + 0.5) * STEP)]
         return float(inside.mean()) + _DIGITAL_SILENCE if len(inside) else np.nan
 
 
@@ -58,11 +61,45 @@ def detect_activity(signal: Signal) -> Activity:
     # In a quiet room breaths and rustles rise above the noise too, so the bar follows the speech.
     peak = np.quantile(rise[rise > 4], 0.9) if np.any(rise > 4) else 0
     bar = np.clip(0.35 * peak, 3.5, 15)
-    candidates = Spans.from_mask(rise > bar, _STEP).bridged(_PAUSE)
+    candidates = Spans.from_mask(rise > bar, STEP).bridged(_PAUSE)
     sure = np.r_[0, np.cumsum(rise > bar + 3)]
-    first, last = np.round(candidates.pairs / _STEP).astype(int).T
-    speech = Spans(candidates.pairs[sure[last] - sure[first] >= 7]).widened(0.06)
+    first, last = np.round(candidates.pairs / STEP).astype(int).T
+    long_enough = sure[last] - sure[first] >= 7
+    kept = [
+        (start * STEP, end * STEP)
+        for start, end in zip(first[long_enough], last[long_enough], strict=True)
+        if not _is_rustle(signal, start, smooth[start:end], floor[start:end])
+    ]
+    speech = Spans(kept).widened(0.06)
     return Activity(speech & Spans([(0, len(signal) / RATE)]), power, floor.sum(axis=1) * _FLOOR_TO_MEAN)
+
+
+def _is_rustle(signal: Signal, start: int, bands: Floats, floor: Floats) -> bool:
+    """Cloth and breath on a microphone are dull and have no pitch. A whisper has none, but is bright."""
+    excess = np.maximum(bands - floor, 0).sum(axis=0)
+    if excess[3:].sum() > _DULL * excess[:2].sum():
+        return False
+    vowels = (bands / floor)[:, 1:4].sum(axis=1)
+    peaks = np.flatnonzero((vowels >= np.roll(vowels, 1)) & (vowels >= np.roll(vowels, -1)))
+    loudest = start + peaks[np.argsort(-vowels[peaks])[:_PROBES]]
+    return all(_periodicity(signal[max(at - 1, 0) * _FRAME : (at + 2) * _FRAME]) < _VOICED for at in loudest)
+
+
+def _periodicity(samples: Floats) -> float:
+    """The best autocorrelation for 62 to 500 Hz. Magnitudes, not powers, keep formants out of it."""
+    window, passed, taper = _pitch_filters()
+    magnitudes = np.abs(np.fft.rfft(samples * window[: len(samples)], 4 * _FRAME)) * passed
+    lags = np.fft.irfft(magnitudes)[: len(taper)] / taper
+    return float(lags[RATE // 500 :].max() / (lags[0] + _DIGITAL_SILENCE))
+
+
+@cache
+def _pitch_filters() -> tuple[Floats, Floats, Floats]:
+    """A window, the bins that carry a voice's harmonics, and how the window alone weakens each lag."""
+    window = np.hanning(3 * _FRAME)
+    hertz = np.fft.rfftfreq(4 * _FRAME, 1 / RATE)
+    taper = np.sqrt(np.correlate(window, window, "full")[len(window) - 1 :][:_FRAME] / (window @ window))
+    return window, 1.0 * ((hertz > 110) & (hertz < 2000)), taper
 
 
 def _band_power(samples: Floats) -> Floats:

@@ -24,7 +24,7 @@ _AGAIN = "Run `demeanor roles` again, or correct that line."
 
 
 class Role(NamedTuple):
-    """`stretches` are times when only this person talks. If there are any, they count and `speaker` does not."""
+    """`stretches` are times when only this person talks. If there are any, they overrule `speaker`."""
 
     name: str
     speaker: str
@@ -37,7 +37,7 @@ Roles = Mapping[str, Sequence[Role]]
 
 
 def read_roles(path: Path) -> Roles:
-    """Columns recording, speaker, role and, optionally, stretches (`12.5s-15s 40s-44s`). A blank role is skipped."""
+    """Columns recording, speaker, role and, optionally, stretches. A row with no role is skipped."""
     table = read_table(path, lambda header: plain(header) == "recording")
     times = table["stretches"] if table.find("stretches") else [""] * len(table)
     roles = defaultdict(list)
