@@ -153,7 +153,9 @@ def roles(
     jobs: o.Jobs = None,
 ) -> None:
     """Write a page on which you listen to each voice and name it."""
-    demeanor.roles(**keywords(context))
+    result = demeanor.roles(**keywords(context))
+    typer.echo(f"Open {out / 'roles.html'}, name the voices, and save roles.csv in the folder of recordings.")
+    finish(result.problems, out)
 
 
 @app.command()

@@ -17,8 +17,6 @@ from demeanor.training.export import read_weights, to_onnx
 from demeanor.training.loop import DEVICE, fit, shuffled_batches, tensor
 from demeanor.training.paper_networks import EmotionPrimitives, EmotionRegression
 
-_CROPS_FOR_HEADS = 4
-
 
 def train_paper_networks(
     features: Sequence[Floats],
@@ -65,11 +63,10 @@ def train_paper_networks(
     )
 
     rng = np.random.default_rng(0)
-    clips = np.tile(rows, _CROPS_FOR_HEADS)
     with torch.no_grad():
-        parts = np.array_split(clips, len(clips) // 256 + 1)
+        parts = np.array_split(rows, len(rows) // 256 + 1)
         hidden = torch.cat([network.regression.layers(crops(part, rng))[-1] for part in parts])
-    for head, intensity in zip(network.heads, intensities[clips].T, strict=True):
+    for head, intensity in zip(network.heads, intensities[rows].T, strict=True):
         _fit_head(head, hidden, intensity, schedule)
     return _exported(network)
 

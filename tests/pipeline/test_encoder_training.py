@@ -1,0 +1,48 @@
+"""Training each kind of encoder on a tiny corpus of the demo's synthetic speech, and using the result."""
+
+import media
+import numpy as np
+import pandas as pd
+import pytest
+
+import demeanor
+from demeanor.pipeline.demo import STUDY
+from demeanor.training.augment import change_speed
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """Slowed speech stands for fear and quickened speech for disgust, which no shipped network would guess."""
+    folder, speech, rows = tmp_path_factory.mktemp("corpus"), media.speech(30), []
+    for index, start in enumerate(range(0, 28 * 16_000, 8000)):
+        for emotion, speed in (("fear", 0.75), ("disgust", 1.35)):
+            media.write(folder / f"{index}{emotion}.wav", change_speed(speech[start : start + 24_000], speed))
+            rows.append((f"{index}{emotion}.wav", index // 4, emotion, "valid" if index >= 44 else "train"))
+    pd.DataFrame(rows, columns=["file", "speaker", "emotion", "split"]).to_csv(
+        folder / "clips.csv", index=False
+    )
+    return folder
+
+
+@pytest.mark.parametrize(("network", "epochs"), [("paper", 4), ("tone", 12)])
+def test_a_network_learns_a_users_own_corpus(corpus, tmp_path, network, epochs):
+    demeanor.emotions.train(corpus, out=tmp_path, network=network, epochs=epochs)
+    (row,) = demeanor.emotions.evaluate(corpus, weights=tmp_path).itertuples()
+    assert (row.network, row.n) == (network, 24)
+    assert row.mean > 80 and np.isnan(row.anger)
+
+
+def test_a_model_keeps_the_manifold_that_it_was_trained_with(tmp_path):
+    demeanor.manifold.train(STUDY / "rated", out=tmp_path / "own", size="small", epochs=3)
+    rated = STUDY / "rated", STUDY / "ratings.csv"
+    demeanor.train(*rated, out=tmp_path / "model", recipe="neighbours", weights=tmp_path / "own")
+    stored = {path.read_bytes() for path in (tmp_path / "model").glob("*.onnx")}
+    assert (tmp_path / "own" / "manifold-5s.onnx").read_bytes() in stored
+
+
+def test_a_recording_is_most_similar_to_its_own_copy(tmp_path):
+    media.write(tmp_path / "copy.mp3", media.speech(20), codec="mp3")
+    recordings = [tmp_path / "copy.mp3", media.CONVERSATION, *STUDY.glob("rated/couple_0[1-4].opus")]
+    result = demeanor.similar(recordings, out=tmp_path / "out", speakers=1)
+    assert result.closest.set_index("recording").loc["copy", "closest"] == "couple_25"
+    assert (tmp_path / "out" / "similarity.png").exists()
