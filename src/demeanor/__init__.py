@@ -26,14 +26,15 @@ if TYPE_CHECKING:
     from demeanor.pipeline.similar import similar as similar
     from demeanor.pipeline.suggest import suggest as suggest
     from demeanor.pipeline.train import train as train
+    from demeanor.report import plots as plots
 
 # ONNX Runtime reports usage to its makers unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-_GROUPS = ("emotions", "manifold")
+_GROUPS = ("emotions", "manifold", "plots")
 _COMMANDS = "agreement analyze cache check demo download evaluate features roles similar suggest train"
 _MODULES = {name: f"pipeline.{name}" for name in (*_COMMANDS.split(), *_GROUPS)}
-_MODULES |= {"compose": "experiments.compose", "experiment": "experiments.run"}
+_MODULES |= {"compose": "experiments.compose", "experiment": "experiments.run", "plots": "report.plots"}
 __all__ = ["DemeanorError"]
 
 

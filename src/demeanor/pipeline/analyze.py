@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -16,11 +17,18 @@ from demeanor.io.exports import dyadic
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.io.turns import write_turns
 from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
+from demeanor.pipeline.cache import Cache, key_of
 from demeanor.pipeline.listening import MIN_SNR_DB
+from demeanor.pipeline.pairs import pair_table
 from demeanor.pipeline.results import Results, check_exports, problem_table
 from demeanor.pipeline.scorer import load_scorer
 from demeanor.primitives.encoders import find_encoders
 from demeanor.primitives.tone import PROBABILITIES, overall
+from demeanor.report.analysis import write_report
+from demeanor.report.codes import Codebook
+from demeanor.report.likeness import Sampler
+from demeanor.report.playback import browsers_play
+from demeanor.report.sharing import check_shareable, shared_folder, without_details, without_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,7 @@ class Analysis(Results):
     turns: pd.DataFrame
     timeline: pd.DataFrame
     speakers: pd.DataFrame
+    pairs: pd.DataFrame
     codes: pd.DataFrame | None
     codes_by_recording: pd.DataFrame | None
 
@@ -41,6 +50,7 @@ def analyze(
     model: AnyPath | None = None,
     weights: Paths | None = None,
     export: Sequence[str] = (),
+    share: bool = False,
     **options: Unpack[BatchOptions],
 ) -> Analysis:
     """Analyse files or folders of recordings. One that cannot be used gets a row in `problems`.
@@ -51,37 +61,73 @@ def analyze(
     model : a folder from `train`
     weights : a folder from `emotions train`. A model brings its own encoders, which come first.
     export : "xlsx" or "sav", written beside the CSV files
+    share : leave out audio, words and file paths, so that `out` can be passed on
     """
     check_exports(export)
     if out is not None:
         check_writable(Path(out))
+        if share:
+            check_shareable(Path(out))
     batch = Batch(recordings, **options)
     scorer = None if model is None else load_scorer(Path(model))
     encoders = scorer.encoders if scorer else find_encoders(["tone"], as_paths(weights))
+    found = batch.find()
+    if out is not None and len(found) > 1:
+        encoders = (*encoders, Sampler.find(as_paths(weights)))
     with batch.workers.capped():
-        conversations, problems = batch.listen(encoders)
+        conversations, problems = batch.listen(encoders, found)
         codes = scorer.score([s for c in conversations for s in scorer.subjects(c)]) if scorer else None
+    problems = sorted(problems + _too_noisy(conversations))
+    if share:
+        conversations, problems = list(map(without_words, conversations)), without_details(problems)
     emotions = {
         (conversation.id, name): voice.primitives["tone"].select(PROBABILITIES)
         for conversation in conversations
         for name, voice in conversation.voices.items()
     }
     analysis = Analysis(
-        problems=problem_table(sorted(problems + _too_noisy(conversations))),
+        problems=problem_table(problems),
         turns=_turns(conversations),
         timeline=_timeline(emotions),
         speakers=_speakers(conversations, emotions),
+        pairs=pair_table(conversations, emotions),
         codes=codes,
         codes_by_recording=dyadic(codes)
         if codes is not None and len(codes) and "start" not in codes
         else None,
     )
     if out is not None:
-        with output_folder(Path(out), "analyze") as draft:
+        with (
+            batch.workers.capped(),
+            (shared_folder if share else output_folder)(Path(out), "analyze") as draft,
+        ):
             analysis.write(draft, export)
             for conversation in conversations:
-                _write_annotations(conversation, emotions, draft / "annotations")
+                _write_annotations(conversation, emotions, draft / "annotations", share=share)
+            write_report(
+                conversations,
+                analysis.tables,
+                draft,
+                Path(out),
+                codebook=Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits)
+                if scorer
+                else None,
+                unplayable=() if share else _unplayable(conversations),
+                shared=share,
+            )
     return analysis
+
+
+def _unplayable(conversations: Sequence[Conversation]) -> set[str]:
+    """Cached, so that a rerun opens no sound file."""
+    cache = Cache.open()
+    return {
+        c.id
+        for c in conversations
+        if not cache.data(
+            key_of(c.content, c.recording.paths[0].suffix, "plays"), partial(browsers_play, c.recording)
+        )
+    }
 
 
 def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
@@ -133,7 +179,7 @@ def _too_noisy(conversations: Sequence[Conversation]) -> list[Problem]:
 
 
 def _write_annotations(
-    conversation: Conversation, emotions: dict[tuple[str, str], Frames], folder: Path
+    conversation: Conversation, emotions: dict[tuple[str, str], Frames], folder: Path, *, share: bool
 ) -> None:
     leading = Turns(
         Turn(start, end, name, EMOTIONS[index])
@@ -143,7 +189,8 @@ def _write_annotations(
             frames.start.tolist(), frames.end.tolist(), frames.values.argmax(axis=1), strict=True
         )
     )
-    for suffix in (".rttm", ".TextGrid", ".eaf"):
+    # An ELAN file holds its recording's path.
+    for suffix in (".rttm", ".TextGrid") if share else (".rttm", ".TextGrid", ".eaf"):
         write_turns(
             folder / f"{conversation.id}{suffix}",
             conversation.turns,

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -26,7 +26,9 @@ from demeanor.primitives import words
 from demeanor.primitives.encoders import Encoder, find_encoders
 from demeanor.recipes.baseline import confound_baseline
 from demeanor.recipes.table import DEFAULT, find_recipe, without_encoder
+from demeanor.report.evaluation import write_report
 from demeanor.report.methods import methods_paragraph
+from demeanor.report.sharing import check_shareable, shared_folder, without_details
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ def evaluate(
     weights: Paths | None = None,
     as_published: bool = False,
     export: Sequence[str] = (),
+    share: bool = False,
     **options: Unpack[StudyOptions],
 ) -> Evaluation:
     """Cross-validate one or more recipes by group, and set each beside the coders.
@@ -66,18 +69,24 @@ def evaluate(
     protocol : "everyone", or the papers' "leave-four-out" or "leave-one-out" on the extremes
     encoder, weights, as_published : as in `train`
     export : "xlsx" or "sav", written beside the CSV files
+    share : leave out what problems say, as that may quote a file path or a transcript
     """
     check_exports(export)
     if out is not None:
         check_writable(Path(out))
+        if share:
+            check_shareable(Path(out))
     rules = find_protocol(protocol)
     names = [recipe] if isinstance(recipe, str) else recipe
     recipes = {name: find_recipe(name, encoder=encoder, published=as_published) for name in names}
     bench = Bench.prepare(*split_options(recordings, ratings, options), recipes, as_paths(weights))
+    if share:
+        bench = replace(bench, problems=without_details(bench.problems))
     evaluation, _ = bench.evaluate(rules, curves=True)
     if out is not None:
-        with output_folder(Path(out), "evaluate") as draft:
+        with (shared_folder if share else output_folder)(Path(out), "evaluate") as draft:
             evaluation.write(draft, export)
+            write_report(evaluation.tables, evaluation.methods, draft, shared=share)
     return evaluation
 
 

@@ -5,21 +5,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from demeanor.core.emotions import BASIC_EMOTIONS
+from demeanor.report.palette import BLUE, VERMILION
 
-_INK, _PUBLISHED = "#0072B2", "#D55E00"
 _MOST_LABELS = 40
 
 
-def save_figure(figure: Figure, stem: Path) -> None:
+def save_figure(figure: Figure, stem: str | Path) -> None:
     """As PNG, SVG and PDF. The same figure gives the same bytes."""
-    from matplotlib import rc_context
-
-    with rc_context({"svg.hashsalt": "demeanor"}):
+    # Journals refuse the Type 3 fonts that are Matplotlib's default.
+    with rc_context({"svg.hashsalt": "demeanor", "pdf.fonttype": 42}):
         for suffix, metadata in {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}.items():
             figure.savefig(f"{stem}.{suffix}", dpi=150, metadata=metadata)
+            # Laying out takes longer than drawing, and once is enough.
+            figure.set_layout_engine(None)
 
 
 def intervals(table: pd.DataFrame, column: str, label: str, *, reference: float) -> Figure:
@@ -30,13 +32,13 @@ def intervals(table: pd.DataFrame, column: str, label: str, *, reference: float)
     row = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (code, arms) in zip(row, panels, strict=True):
         axes.axvline(reference, color="0.7", linewidth=1, linestyle=":")
-        axes.hlines(arms["arm"], arms[f"{column}_low"], arms[f"{column}_high"], color=_INK)
-        axes.plot(arms[column], arms["arm"], "o", color=_INK, label="these data, with 95% interval")
+        axes.hlines(arms["arm"], arms[f"{column}_low"], arms[f"{column}_high"], color=BLUE)
+        axes.plot(arms[column], arms["arm"], "o", color=BLUE, label="these data, with 95% interval")
         axes.plot(
             arms["published"],
             arms["arm"],
             "D",
-            color=_PUBLISHED,
+            color=VERMILION,
             fillstyle="none",
             label="published, on the paper's data",
         )

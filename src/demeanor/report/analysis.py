@@ -1,0 +1,130 @@
+"""The report of `analyze`: a page for each recording and, if there are several, an index."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from demeanor.core.conversation import Conversation
+from demeanor.core.progress import progress
+from demeanor.primitives.tone import PROBABILITIES
+from demeanor.report.codes import Codebook, packed_times
+from demeanor.report.likeness import Likeness
+from demeanor.report.page import FRONT_PAGE, Data, records, to_url, write_page
+from demeanor.report.playback import AUDIO, playable_copy, sound_urls
+
+log = logging.getLogger(__name__)
+_PAGES, _SAMPLES = "pages", "samples.js"
+_TABLES = ("speakers", "pairs", "problems", "codes")
+_IN_INDEX = ("speaker", "code", "score", "status")
+
+
+def write_report(
+    conversations: Sequence[Conversation],
+    tables: Mapping[str, pd.DataFrame],
+    draft: Path,
+    out: Path,
+    *,
+    codebook: Codebook | None = None,
+    unplayable: Collection[str] = (),
+    shared: bool = False,
+) -> None:
+    """Write into `draft`, with links that work once its files have moved to `out`.
+
+    `tables` are those of an `Analysis`, by name. The `unplayable` recordings get a copy that browsers play.
+    A `shared` report has no sound.
+    """
+    rows = _by_recording(tables)
+    several = len(rows) > 1 or not conversations
+    folder = _PAGES if several else ""
+    likeness = Likeness(conversations)
+    searchable = likeness.recordings if len(likeness.recordings) > 1 and not shared else []
+    common = {"scales": codebook.scales() if codebook else [], "shared": shared}
+    links = {}
+    for conversation in progress(conversations, "Writing the report"):
+        name, own = conversation.id, rows[conversation.id]
+        copied = name in unplayable
+        sound = playable_copy(conversation, draft, out) if copied else conversation.recording.paths[0]
+        urls = [] if shared else sound_urls(sound, out / folder, out)
+        links[name] = to_url(f"{name}.html"), urls
+        explained = codebook.explain(conversation, own["codes"]) if codebook else []
+        page = {
+            **common,
+            **own,
+            **_heard(conversation),
+            "codes": explained,
+            "sound": urls,
+            "holds": {"audio": copied, "words": _has_words(conversation)},
+            "index": f"../{FRONT_PAGE}" if several else None,
+            "samples": _SAMPLES if name in searchable else None,
+        }
+        write_page(draft / folder / (f"{name}.html" if several else FRONT_PAGE), "recording", name, page)
+        own["codes"] = [{key: entry[key] for key in _IN_INDEX} for entry in explained]
+    if searchable:
+        likeness.write_script(draft / folder / _SAMPLES, links)
+    holds = {"audio": bool(unplayable), "words": any(map(_has_words, conversations))}
+    if several:
+        index = _index(conversations, rows, likeness.places())
+        write_page(draft / FRONT_PAGE, "study", "Recordings", common | {"recordings": index, "holds": holds})
+    _say_what_it_holds(out, copies=len(unplayable), words=holds["words"])
+
+
+def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, list[Data]]]:
+    rows: dict[str, dict[str, list[Data]]] = defaultdict(lambda: {name: [] for name in _TABLES})
+    for name in filter(tables.__contains__, _TABLES):
+        for row in records(tables[name]):
+            rows[row.pop("recording")][name].append(row)
+    return rows
+
+
+def _heard(conversation: Conversation) -> Data:
+    """Turns are (start, end, the speaker's place in `speakers`, text), and emotions are percentages."""
+    places = {name: place for place, name in enumerate(conversation.voices)}
+    emotions = [voice.primitives["tone"].select(PROBABILITIES) for voice in conversation.voices.values()]
+    return {
+        "id": conversation.id,
+        "seconds": round(conversation.seconds, 2),
+        "named": conversation.named,
+        "turns": [
+            (round(start, 2), round(end, 2), places[speaker], text)
+            for start, end, speaker, text in conversation.turns
+        ],
+        "emotions": [
+            packed_times(frames) | {"values": (frames.values.T * 100).round().astype(int).tolist()}
+            for frames in emotions
+        ],
+    }
+
+
+def _index(
+    conversations: Sequence[Conversation],
+    rows: Mapping[str, Mapping[str, list[Data]]],
+    places: Mapping[str, list[float]],
+) -> list[Data]:
+    seconds = {conversation.id: round(conversation.seconds) for conversation in conversations}
+    return [
+        {
+            "id": name,
+            "page": to_url(f"{_PAGES}/{name}.html") if name in seconds else None,
+            "seconds": seconds.get(name),
+            "place": places.get(name),
+            **{table: rows[name][table] for table in ("speakers", "problems", "codes")},
+        }
+        for name in sorted(rows)
+    ]
+
+
+def _has_words(conversation: Conversation) -> bool:
+    return any(turn.text for turn in conversation.turns)
+
+
+def _say_what_it_holds(out: Path, *, copies: int, words: bool) -> None:
+    advice = "Keep it as private as the recordings, or use --share."
+    if copies:
+        log.warning(
+            "%s holds audio: copies of what browsers cannot play (%d in all). %s", out / AUDIO, copies, advice
+        )
+    if words:
+        log.warning("%s holds the words that were said. %s", out, advice)

@@ -1,0 +1,72 @@
+"""Where a page finds its sound: the recording itself or, if browsers cannot play that, a copy."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import av
+import numpy as np
+
+from demeanor.core.conversation import Conversation
+from demeanor.core.recording import Recording
+from demeanor.core.signal import RATE, Signal, blocks
+from demeanor.io.recordings import open_recording
+from demeanor.report.page import to_url
+
+AUDIO = "audio"
+"""The folder of playable copies."""
+_CODECS = {
+    ".wav": ("pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le"),
+    ".flac": ("flac",),
+    ".mp3": ("mp3",),
+    **dict.fromkeys((".m4a", ".m4v", ".mov", ".mp4"), ("aac",)),
+    **dict.fromkeys((".oga", ".ogg", ".opus", ".webm"), ("opus", "vorbis")),
+}
+
+
+def browsers_play(recording: Recording) -> bool:
+    """Whether it is one file, of a kind that browsers play, with no channel that they would drop."""
+    path, *others = recording.paths
+    if others or path.suffix.lower() not in _CODECS:
+        return False
+    options = {"protocol_whitelist": "none"}
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", container_options=options, metadata_errors="replace") as source,
+    ):
+        track = source.streams.audio[0]
+        return track.codec.canonical_name in _CODECS[path.suffix.lower()] and track.channels <= 2
+
+
+def playable_copy(conversation: Conversation, draft: Path, out: Path) -> Path:
+    """Put a copy in `draft`, and say where it will lie in `out`. One that is there already is used again."""
+    name = Path(AUDIO, f"{conversation.content}.flac")
+    (draft / AUDIO).mkdir(exist_ok=True)
+    if (out / name).exists():
+        shutil.copyfile(out / name, draft / name)
+    else:
+        with open_recording(conversation.recording) as audio:
+            _write_flac(audio, draft / name)
+    return out / name
+
+
+def sound_urls(sound: Path, folder: Path, out: Path) -> Sequence[str]:
+    """From a page in `folder`: a relative link, then a full one in case `out` is moved on its own."""
+    sound = sound.parent.resolve() / sound.name
+    try:
+        relative = to_url(os.path.relpath(sound, folder.resolve()))
+    except ValueError:  # On Windows there is no relative path to another drive.
+        return [sound.as_uri()]
+    return [relative] if sound.is_relative_to(out.resolve()) else [relative, sound.as_uri()]
+
+
+def _write_flac(signal: Signal, path: Path) -> None:
+    """FLAC seeks to the sample, and takes a fifth of MP3's time to write."""
+    with av.open(path, "w", format="flac", container_options={"fflags": "bitexact"}) as file:
+        stream = file.add_stream("flac", rate=RATE, layout="mono")
+        for block in blocks(signal, 60 * RATE):
+            frame = av.AudioFrame.from_ndarray(np.clip(block, -1, 1)[None], format="flt", layout="mono")
+            frame.rate = RATE
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode(None))

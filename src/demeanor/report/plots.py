@@ -1,0 +1,128 @@
+"""Figures for papers and notebooks. Each takes a table of a command's result, and returns a `Figure`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import DemeanorError
+from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, VERMILION
+from demeanor.report.paper_figures import save_figure
+
+__all__ = ["learning_curves", "model_against_coders", "save_figure", "subgroups", "timeline", "verdicts"]
+
+_PANELS_ACROSS = 3
+_WITH_MEAN = "Correlation with the coders' mean"
+
+
+def timeline(table: pd.DataFrame, recording: str) -> Figure:
+    """From `Analysis.timeline`: a panel for each speaker, darker where an emotion is more probable."""
+    speakers = table[table["recording"] == recording].groupby("speaker", sort=False)
+    if not len(speakers):
+        raise DemeanorError(
+            f"The timeline has no recording {recording!r}.", "Use an id from its first column."
+        )
+    figure = Figure(figsize=(9, 0.5 + 1.7 * len(speakers)), layout="constrained")
+    panels = figure.subplots(len(speakers), sharex=True, squeeze=False)[:, 0]
+    for axes, (speaker, rows) in zip(panels, speakers, strict=True):
+        spans = list(zip(rows["start"], rows["end"] - rows["start"], strict=True))
+        for lane, (emotion, colour) in enumerate(EMOTION_COLOURS.items()):
+            shades = LinearSegmentedColormap.from_list(emotion, ["#F4F5F7", colour])(rows[emotion].to_numpy())
+            axes.broken_barh(spans, (lane - 0.45, 0.9), facecolors=shades, linewidth=0, antialiased=False)
+        axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
+        axes.set_ylim(len(EMOTIONS) - 0.5, -0.5)
+        _finish(axes, str(speaker))
+    panels[-1].set(xlabel="Seconds", xlim=(0, None))
+    return figure
+
+
+def verdicts(table: pd.DataFrame) -> Figure:
+    """From `Evaluation.evaluation`: each code's agreement with the coders, beside a baseline and a coder."""
+    figure = Figure(figsize=(8, 1.5 + 0.4 * len(table)), layout="constrained")
+    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+    lines = np.arange(len(table))
+    left.hlines(lines, table["correlation_low"], table["correlation_high"], color=BLUE)
+    marks = [
+        *left.plot(table["correlation"], lines, "o", color=BLUE, label="model (95% interval)"),
+        *left.plot(table["baseline"], lines, "s", color=GREY, label="confounds alone"),
+        *right.plot(table["coder_vs_rest"], lines, "D", color=VERMILION, fillstyle="none", label="one coder"),
+    ]
+    right.plot(table["model_vs_rest"], lines, "o", color=BLUE)
+    left.set_yticks(lines, _titles(table), parse_math=False)
+    left.set(xlabel=_WITH_MEAN, xlim=(min(left.get_xlim()[0], 0), 1.02), ylim=(len(table) - 0.5, -0.5))
+    right.set_xlabel("Correlation with the other coders")
+    for axes in (left, right):
+        _finish(axes, "")
+    figure.legend(handles=marks, loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def model_against_coders(table: pd.DataFrame) -> Figure:
+    """From `Evaluation.predictions`: held-out scores against the coders' mean, a panel for each code."""
+    figure = Figure(layout="constrained")
+    for axes, rows in _panels(figure, table, height=3.2):
+        ends = rows[["rating", "score"]].stack().agg(["min", "max"]).to_numpy()
+        axes.plot(ends, ends, color=GREY, linewidth=1, linestyle=":")
+        axes.plot(rows["rating"], rows["score"], "o", color=BLUE, alpha=0.6, markersize=4, markeredgewidth=0)
+        axes.set(xlabel="Coders' mean", ylabel="Model's score", aspect="equal")
+    return figure
+
+
+def learning_curves(table: pd.DataFrame) -> Figure:
+    """From `Evaluation.learning_curve`: agreement as more is rated, with its 95% interval."""
+    figure = Figure(layout="constrained")
+    for axes, rows in _panels(figure, table, height=2.8):
+        band = rows["correlation_low"], rows["correlation_high"]
+        axes.fill_between(rows["rated"], *band, color=BLUE, alpha=0.15, linewidth=0)
+        axes.plot(rows["rated"], rows["correlation"], "o-", color=BLUE)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.set(xlabel="Number rated", ylabel="Correlation", ylim=(min(axes.get_ylim()[0], 0), 1))
+    return figure
+
+
+def subgroups(table: pd.DataFrame) -> Figure:
+    """From `Evaluation.subgroups`: how far the scores of each subgroup lie from the coders', and which way."""
+    figure = Figure(layout="constrained")
+    count = len(table[["attribute", "subgroup"]].drop_duplicates())
+    for axes, rows in _panels(figure, table, height=1.4 + 0.3 * count, width=4.5):
+        lines = np.arange(len(rows))
+        axes.axvline(0, color=GREY, linewidth=1, linestyle=":")
+        marks = [
+            *axes.plot(rows["bias"], lines, "o", color=BLUE, label="score minus rating"),
+            *axes.plot(rows["mean_error"], lines, "s", color=GREY, label="mean error"),
+        ]
+        names = [f"{row.attribute}: {row.subgroup} (n = {row.n})" for row in rows.itertuples()]
+        axes.set_yticks(lines, names, parse_math=False)
+        axes.set(xlabel="Points of the scale", ylim=(len(rows) - 0.5, -0.5))
+    figure.legend(handles=marks, loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def _panels(
+    figure: Figure, table: pd.DataFrame, *, height: float, width: float = 3.2
+) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    """A titled panel for each code of each recipe, with its rows."""
+    if table.empty:
+        raise DemeanorError("The table has no rows to plot.", "docs/report.md says when each has any.")
+    panels = table.groupby(_titles(table), sort=False)
+    across, down = min(len(panels), _PANELS_ACROSS), -(-len(panels) // _PANELS_ACROSS)
+    figure.set_size_inches(width * across, height * down)
+    for place, (title, rows) in enumerate(panels, 1):
+        axes = figure.add_subplot(down, across, place)
+        _finish(axes, str(title))
+        yield axes, rows
+
+
+def _titles(table: pd.DataFrame) -> pd.Series:
+    several = table["recipe"].nunique() > 1
+    return table["code"] + " (" + table["recipe"] + ")" if several else table["code"]
+
+
+def _finish(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,60 @@
+"""Output that can be passed on: no audio, no words and no file paths."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from demeanor.core.conversation import Conversation, Problem
+from demeanor.core.errors import DemeanorError
+from demeanor.core.turns import Turns
+from demeanor.io.atomic import replacing
+from demeanor.io.outputs import output_folder
+
+_RECORD = ".demeanor-shared.json"
+
+
+def without_words(conversation: Conversation) -> Conversation:
+    return replace(conversation, turns=Turns(turn._replace(text="") for turn in conversation.turns))
+
+
+def without_details(problems: Iterable[Problem]) -> list[Problem]:
+    """One for each recording. A problem's own text may quote a path or a transcript."""
+    return [
+        Problem(
+            recording, "There is a problem, whose details are not shared.", "Run without --share to see them."
+        )
+        for recording in dict.fromkeys(problem.recording for problem in problems)
+    ]
+
+
+def check_shareable(folder: Path) -> None:
+    """Refuse a folder that holds anything but what a shared run left, as that would be passed on too."""
+    record = folder / _RECORD
+    shared = json.loads(record.read_bytes()) if record.exists() else {}
+    for name, digest in _digests(folder):
+        if shared.get(name) != digest:
+            raise DemeanorError(
+                f"{folder} holds {name}, which may not be fit to share.",
+                "Give --share a new folder as --out.",
+            )
+
+
+@contextmanager
+def shared_folder(folder: Path, command: str) -> Iterator[Path]:
+    """An `output_folder` that remembers what it holds, so that another shared run may use it."""
+    check_shareable(folder)
+    with output_folder(folder, command) as draft:
+        yield draft
+    digests = dict(_digests(folder))
+    with replacing(folder / _RECORD) as path:
+        path.write_text(json.dumps(digests), encoding="ascii")
+
+
+def _digests(folder: Path) -> Iterator[tuple[str, str]]:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not path.name.startswith((".demeanor-", ".DS_Store")):
+            with path.open("rb") as file:
+                yield path.relative_to(folder).as_posix(), hashlib.file_digest(file, "sha256").hexdigest()

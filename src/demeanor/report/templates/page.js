@@ -1,0 +1,74 @@
+// What every page uses. Text reaches the page only through `append`, so it is never read as markup.
+const data = JSON.parse(document.getElementById("data").textContent);
+const EMOTIONS = Object.keys(data.colours);
+const MISSING = "–";
+
+/** An element from "tag.class.class", then any attributes or "on" handlers, then its children. */
+function h(spec, ...parts) {
+  const [tag, ...classes] = spec.split(".");
+  const drawn = ["svg", "g", "line", "path", "circle", "rect", "text", "title"].includes(tag);
+  const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag || "div");
+  if (classes.length) node.classList.add(...classes);
+  const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null) node.setAttribute(name, value);
+  }
+  return fill(node, parts);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
+  return node;
+}
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const distinct = (values) => [...new Set(values)];
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const percent = (share) => (share == null ? MISSING : `${Math.round(share * 100)}%`);
+const fixed = (value, digits = 2) =>
+  value == null ? MISSING : value.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+const signed = (value, digits = 2) => (+value?.toFixed(digits) > 0 ? "+" : "") + fixed(value, digits);
+const digitsOf = ({ limits: [low, high] }) => (high - low < 3 ? 2 : 1);
+
+function clock(seconds) {
+  const whole = Math.floor(seconds), two = (n) => String(n % 60).padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  return minutes < 60 ? `${minutes}:${two(whole)}` : `${Math.floor(minutes / 60)}:${two(minutes)}:${two(whole)}`;
+}
+
+const card = (title, hint, ...body) =>
+  h("section.card", h("header", h("h2", title), hint && h("p.hint", hint)), body);
+
+const table = (heads, rows) =>
+  h(".scrolls", h("table",
+    h("thead", h("tr", heads.map((head) => h("th", { scope: "col" }, head)))),
+    h("tbody", rows.map(([head, ...cells]) =>
+      h("tr", h("th", { scope: "row" }, head), cells.map((cell) => h("td", cell)))))));
+
+const BADGES = { "as good as a coder": "good", "useful with checking": "fair", ok: "good", yes: "good", no: "plain" };
+const badge = (text, kind = BADGES[text] ?? "poor") => h(`span.badge.${kind}`, text);
+
+const problemNotice = ({ recording, problem, remedy }) =>
+  h("p.notice", h("strong", recording && !problem.includes(recording) ? `${recording}: ` : "", problem), " ", remedy);
+
+function privacy() {
+  if (data.shared) return h("p.privacy", "Fit to share: no audio, words or file paths. Ids and speakers’ names remain.");
+  const held = [data.holds?.audio && "audio", data.holds?.words && "the words that were said"].filter(Boolean);
+  if (held.length) return h("p.privacy.private", `Keep private: this folder holds ${held.join(" and ")}.`);
+  return data.holds && h("p.privacy", "Links to the audio where it lies. Holds no audio or words.");
+}
+
+function show({ back, title, facts }, ...body) {
+  const trail = h("nav", h("span.brand", "demeanor"), back && h("a", { href: back }, "All recordings"));
+  const heading = h("div", trail, h("h1", title), h("p.facts", facts.filter(Boolean).join(" · ")));
+  document.body.append(h("main", h("header.top", heading, privacy()), body));
+}
+
+function problemList(problems, most = 3) {
+  const rest = problems.slice(most);
+  const more = rest.length > 0 && h("details.more", h("summary", count(rest.length, "more problem")), rest.map(problemNotice));
+  return [problems.slice(0, most).map(problemNotice), more];
+}

@@ -1,0 +1,63 @@
+// The page of one recording.
+function transcriptCard() {
+  const lines = data.turns.map(([opens, , place, text]) =>
+    h(`li.voice${place % 3}`, { onclick: () => getSelection().isCollapsed && play(opens) },
+      h("time", clock(opens)), h("p", h("strong", data.speakers[place].speaker), " ", text)));
+  const list = h("ol.transcript", { tabindex: 0, "aria-label": "Transcript" }, lines);
+  let current;
+  watch((time) => {
+    const begun = data.turns.findLastIndex(([opens]) => opens <= time + 0.01);
+    const open = data.turns.findLastIndex(([opens, closes]) => opens <= time + 0.01 && time < closes);
+    const line = lines[open < 0 ? begun : open];
+    if (line === current) return;
+    current?.classList.remove("now");
+    (current = line)?.classList.add("now");
+    if (line) list.scrollTop = line.offsetTop - list.clientHeight / 3;
+  });
+  return card("What was said", null, list);
+}
+
+function pairCard() {
+  const speakers = distinct(data.pairs.map(({ speaker }) => speaker));
+  const own = speakers.map((name) => data.pairs.find(({ speaker }) => speaker === name));
+  const seconds = (value) => (value == null ? MISSING : `${fixed(value, 1)} s`);
+  const timing = [
+    ["Talk time", (row) => `${clock(row.talk_seconds)} (${percent(row.talk_share)})`],
+    ["Mean turn", (row) => seconds(row.mean_turn_seconds)],
+    ["Interruptions a minute", (row) => fixed(row.interruptions_per_minute, 1)],
+    ["Wait before replying", (row) => seconds(row.response_latency_seconds)],
+  ].map(([name, cell]) => [name, ...own.map(cell)]);
+  const tested = data.pairs.filter((row) => row.coupling_p != null);
+  const following = tested.map((row) => [
+    `${row.speaker} follows ${row.partner}`, badge(row.follows), fixed(row.coupling), fixed(row.coupling_p, 3)]);
+  return card(speakers.length > 2 ? "The group" : "The pair", null,
+    table(["", ...speakers], timing),
+    h("h3", "Does one’s emotion follow the other’s?"),
+    tested.length > 0 && table(["", "", "r", "p"], following),
+    h("p.hint", tested.length
+      ? "Each reply is compared with the turn before it, and with other turns. One unconnected pair in 20 gets a yes by chance."
+      : "There is too little to tell. It takes 20 exchanges, in clean speech."));
+}
+
+function qualityCard() {
+  const rows = data.speakers.map((row) => [
+    row.speaker, clock(row.speech_seconds), row.snr_db == null ? MISSING : `${fixed(row.snr_db, 0)} dB`, badge(row.status)]);
+  const unnamed = !data.named && data.speakers.length > 1 && " The numbers are arbitrary: name the voices with “demeanor roles”.";
+  return card("Sound quality", null,
+    table(["", "Speech", "Above noise", "Status"], rows),
+    h("p.hint", `Speakers found by: ${data.speakers[0].found_by}.`, unnamed));
+}
+
+const explaining = data.scales.map(scoreCard);
+const supporting = [data.pairs.length > 0 && pairCard(), qualityCard(), data.samples && alikeCard()];
+if (data.holds.words) explaining.length ? supporting.unshift(transcriptCard()) : explaining.push(transcriptCard());
+show(
+  { back: data.index, title: data.id, facts: [clock(data.seconds), count(data.speakers.length, "speaker"), count(data.turns.length, "turn")] },
+  data.problems.map(problemNotice),
+  timelineCard(),
+  explaining.length ? h(".split", h("div", explaining), h("div", supporting)) : h(".across", supporting),
+);
+if (data.sound.length) document.body.append(playerBar());
+const goToLink = () => seek(+location.hash.replace("#t=", "") || 0);
+addEventListener("hashchange", goToLink);
+goToLink();
