@@ -40,7 +40,7 @@ def transcribed(tmp_path_factory):
         shutil.copy(sound, folder)
         turns = pd.DataFrame(read_turns(sound.with_suffix(".rttm"), sound.stem))
         blames = rng.random(len(turns)) < turns["speaker"].map(
-            dict(Partner_A=rng.random(), Partner_B=rng.random())
+            {"Partner_A": rng.random(), "Partner_B": rng.random()}
         )
         turns["text"] = [rng.choice(BLAMING if each else KIND).format(rng.choice(CHORES)) for each in blames]
         turns.to_csv(folder / f"{sound.stem}.csv", index=False)

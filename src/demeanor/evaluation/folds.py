@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from demeanor.core.arrays import Bools, Ints
 from demeanor.core.errors import StudyError
@@ -40,9 +41,9 @@ def find_protocol(name: str) -> Protocol:
     return PROTOCOLS[name]
 
 
-def group_order(groups: Ints) -> Ints:
+def group_order(groups: ArrayLike) -> Ints:
     """Each subject's group's place in a fixed shuffle. It never looks at ratings."""
-    names, index = np.unique(groups, return_inverse=True)
+    names, index = np.unique(np.asarray(groups), return_inverse=True)
     return np.random.default_rng(0).permutation(len(names))[index]
 
 

@@ -72,7 +72,7 @@ def detection(trial: Trial) -> Outcome:
     network, heard = provenance.load("paper", trial.weights)
     clips = testing.unheard(labelled_clips(as_paths(trial.batch.recordings)), heard)
     truth, found = testing.presence_of(clips), testing.detections(clips, network)
-    weights = resampled_weights(speakers_of(clips).to_numpy())
+    weights = resampled_weights(pd.factorize(speakers_of(clips))[0])
     figures = {
         emotion: weighted_accuracy(truth[:, index], found[:, index], weights)
         for index, emotion in enumerate(BASIC_EMOTIONS)

@@ -56,7 +56,7 @@ def read_model(folder: Path, kinds: Iterable[type]) -> Any:
             case {"$array": name}:
                 return arrays[name]
             case {"$kind": name, **fields}:
-                return classes[name](**{field: unpack(value) for field, value in fields.items()})
+                return classes[name](**{str(field): unpack(value) for field, value in fields.items()})
             case list():
                 return tuple(map(unpack, part))
         return part

@@ -78,7 +78,7 @@ def _corpus_windows(path: Path, window_seconds: int) -> list[Floats]:
     clips = read_corpus(path).sort_values("emotion", kind="stable", ignore_index=True)
     speech = ClipSpeech(clips)
     return [
-        lld420(np.concatenate([speech[row] for row in rows]), window_seconds=window_seconds).values
+        lld420(np.concatenate([speech[int(row)] for row in rows]), window_seconds=window_seconds).values
         for rows in progress(clips.groupby(speakers_of(clips)).indices.values(), "Computing features")
     ]
 

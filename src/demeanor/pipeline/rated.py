@@ -166,7 +166,7 @@ def _with_people(ratings: Ratings, people: pd.DataFrame | None) -> Ratings:
     if people is None:
         return ratings
     keys = _KEYS[:2] if people["speaker"].any() else _KEYS[:1]
-    own = ratings.attributes.replace({"group": {"": None}})
+    own = ratings.attributes.assign(group=lambda table: table["group"].mask(table["group"] == ""))
     added = own[keys].merge(people, how="left", on=keys)
     if added["group"].isna().all():
         raise StudyError(

@@ -51,7 +51,7 @@ class Scorer:
         statuses = np.array([self._status(subject) for subject in subjects], object)
         scores = np.full((len(subjects), len(self.codes)), np.nan)
         if len(rows := np.flatnonzero(statuses == Status.OK)):
-            scored = [subjects[row] for row in rows]
+            scored = [subjects[row] for row in rows.tolist()]
             scores[rows] = self.model.predict(scored)
             statuses[rows[~self.familiarity.covers(scored)]] = Status.UNFAMILIAR
         failed = (np.array(self.verdicts) == Verdict.NOT_YET) & ~np.isnan(scores)

@@ -30,7 +30,7 @@ class Space:
         rows = subject.frames(self.encoder).values.astype(np.float32)
         if self.network and len(rows):
             return self.network(rows)[0]
-        return rows if self.axes is None else (rows - self.centre) @ self.axes
+        return rows if self.centre is None or self.axes is None else (rows - self.centre) @ self.axes
 
 
 @dataclass(frozen=True, eq=False)

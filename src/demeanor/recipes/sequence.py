@@ -18,6 +18,7 @@ from demeanor.recipes.targets import consensus
 if TYPE_CHECKING:
     from demeanor.training import behaviour_networks
 
+_QUICK = Schedule(epochs=25, rate=2e-3, batch=16, weight_decay=0.05)
 _FROZEN_DEPTH = {f"er{depth}": depth for depth in range(4)}
 
 
@@ -64,7 +65,7 @@ class SequenceModel(Model):
 @dataclass(frozen=True)
 class SequenceRecipe(Recipe):
     reading: Reading
-    schedule: Schedule = Schedule(epochs=25, rate=2e-3, batch=16, weight_decay=0.05)
+    schedule: Schedule = _QUICK
 
     @property
     def encoders(self) -> tuple[str, ...]:

@@ -11,11 +11,23 @@ from demeanor.core.recipe import Recipe
 from demeanor.evaluation.cross_validation import Predictions
 from demeanor.evaluation.folds import Protocol
 
-_FIRST_PAPER = "Li, H., Baucom, B., & Georgiou, P. (2020). Linking emotions to behaviors through deep transfer learning. PeerJ Computer Science."
-_SECOND_PAPER = "Li, H., Baucom, B., & Georgiou, P. (2017). Unsupervised latent behavior manifold learning from acoustic features: audio2behavior. ICASSP."
+_FIRST_PAPER = (
+    "Li, H., Baucom, B., & Georgiou, P. (2020). Linking emotions to behaviors through deep transfer "
+    "learning. PeerJ Computer Science."
+)
+_SECOND_PAPER = (
+    "Li, H., Baucom, B., & Georgiou, P. (2017). Unsupervised latent behavior manifold learning from "
+    "acoustic features: audio2behavior. ICASSP."
+)
 _WHISPER = "Radford, A., et al. (2023). Robust speech recognition via large-scale weak supervision. ICML."
-_SENTENCES = "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese BERT-networks. EMNLP."
-_ICC = "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in assessing rater reliability. Psychological Bulletin, 86(2), 420-428."
+_SENTENCES = (
+    "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese BERT- "
+    "networks. EMNLP."
+)
+_ICC = (
+    "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in assessing rater "
+    "reliability. Psychological Bulletin, 86(2), 420-428."
+)
 
 # The start of an encoder's name: how the paragraph describes it, and its source.
 _PRIMITIVES = {

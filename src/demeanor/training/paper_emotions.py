@@ -32,7 +32,9 @@ def train_paper_networks(
     """
     torch.manual_seed(0)
     rows, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
-    spread = np.concatenate([features[row][::10] for row in rows]).std(axis=0, dtype=np.float32) + 1e-3
+    spread = (
+        np.concatenate([features[row][::10] for row in rows.tolist()]).std(axis=0, dtype=np.float32) + 1e-3
+    )
     network = EmotionPrimitives(EmotionRegression(tensor(spread))).to(DEVICE)
 
     def crops(clips: Ints, rng: Generator) -> Tensor:
@@ -45,7 +47,8 @@ def train_paper_networks(
         inputs, targets = crops(clips, rng), tensor(2 * intensities[clips] - 1)
         if network.regression.training:
             inputs = inputs * (torch.rand_like(inputs[:, :, :1]) > 0.15) / 0.85
-        return (network.regression(inputs) - targets)[~targets.isnan()].square().mean()
+        known = ~targets.isnan()
+        return F.mse_loss(network.regression(inputs)[known], targets[known])
 
     def validation_error() -> float:
         rng = np.random.default_rng(0)

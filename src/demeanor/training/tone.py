@@ -91,7 +91,7 @@ def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: f
     with torch.no_grad():
         network.head.get_parameter("1.bias")[-1] += neutral_bias
         for parameter in network.head[1].parameters():
-            parameter /= temperature
+            parameter.div_(temperature)
     graph = to_onnx(
         network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
     )

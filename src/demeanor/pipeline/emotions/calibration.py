@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.evaluation.metrics import calibration_error
 from demeanor.io.networks import Network
@@ -43,5 +44,5 @@ def temperature(voted: pd.DataFrame, network: Network) -> float:
     return round(float(candidates[np.argmin(errors)]), 2)
 
 
-def _logits(probabilities: np.ndarray) -> np.ndarray:
+def _logits(probabilities: Floats) -> Floats:
     return np.log(probabilities.astype(float) + 1e-7)

@@ -100,7 +100,7 @@ def detections(clips: pd.DataFrame, network: Network) -> Floats:
 
 def presence_of(clips: pd.DataFrame) -> Floats:
     """The paper's truth, shape (clips, 6): 1 for any intensity above zero, NaN if unknown."""
-    return np.sign(clips[list(BASIC_EMOTIONS)].to_numpy(float))
+    return np.asarray(np.sign(clips[list(BASIC_EMOTIONS)].to_numpy(float)))
 
 
 def _paper_rows(clips: pd.DataFrame, network: Network) -> Iterator[Row]:
