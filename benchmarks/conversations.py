@@ -35,13 +35,18 @@ def resd_dialogues(data: Path, part: Part) -> Iterator[Script]:
     return ([(speaker, [file]) for _, speaker, file in sorted(clips)] for clips in dialogues.values())
 
 
-def same_sex_pairs(data: Path, part: Part, rng: Generator) -> Iterator[Script]:
+def same_sex_pairs(data: Path, part: Part, rng: Generator, *, rounds: int = 12) -> Iterator[Script]:
     """Every such pair of CREMA-D actors. Each turn has its own emotion, drawn at random."""
     voices = _voices(data, part, "crema-d")
     for place, one in enumerate(voices):
         for other in voices[:place]:
             if one.rows[0]["sex"] == other.rows[0]["sex"]:
-                yield _take_turns([one, other], rng, rounds=12)
+                yield _take_turns([one, other], rng, rounds=rounds)
+
+
+def monologues(data: Path, part: Part, rng: Generator) -> Iterator[Script]:
+    """Each CREMA-D actor alone, in every emotion."""
+    return (_take_turns([voice], rng, rounds=45) for voice in _voices(data, part, "crema-d"))
 
 
 def groups(data: Path, part: Part, corpus: str, rng: Generator, *, each: int) -> Iterator[Script]:

@@ -27,6 +27,9 @@ from demeanor.speakers.diarization import diarize
 from demeanor.speakers.microphones import find_microphones
 from demeanor.training.augment import noise, reverberate
 
+# The cosine distance at which the peer does best on the AMI excerpts themselves.
+_PEER_DISTANCE = 0.4
+
 Diarizer = Callable[[Floats, int], Turns]
 """From samples and the true number of speakers, which it may ignore."""
 
@@ -39,7 +42,15 @@ def ours_told(samples: Floats, count: int) -> Turns:
     return diarize(samples, count=count).turns
 
 
+def peer(samples: Floats, _: int) -> Turns:
+    return _peer(samples, _PEER_DISTANCE, "distance")
+
+
 def peer_told(samples: Floats, count: int) -> Turns:
+    return _peer(samples, count, "maxclust")
+
+
+def _peer(samples: Floats, limit: float, criterion: str) -> Turns:
     """Silero's speech, in pieces of about 1.5 s, embedded by Resemblyzer and clustered by average linkage."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -56,7 +67,7 @@ def peer_told(samples: Floats, count: int) -> Turns:
         return Turns.from_spans({"1": Spans(pieces)})
     encoder = resemblyzer.VoiceEncoder("cpu", verbose=False)
     prints = [encoder.embed_utterance(excerpt(louder, *piece)) for piece in pieces]
-    labels = fcluster(linkage(prints, "average", "cosine"), count, "maxclust")
+    labels = fcluster(linkage(prints, "average", "cosine"), limit, criterion)
     return Turns.from_spans({str(label): Spans(pieces[labels == label]) for label in set(labels)})
 
 
@@ -116,13 +127,15 @@ def main(data: Path) -> None:
         "1 to 4 LibriSpeech readers": list(
             conversations.groups(data, "reporting", "librispeech", rng, each=4)
         ),
+        "long pairs": list(conversations.same_sex_pairs(data, "reporting", rng, rounds=45))[::2],
+        "long monologues": list(conversations.monologues(data, "reporting", rng)),
     }
     for name, scripts in sets.items():
         recordings = [in_a_room(script, rng) for script in scripts]
         for diarizer in ours, ours_told:
             score(name, recordings, diarizer)
     score_microphones(sets["RESD dialogues"] + sets["same-sex CREMA-D pairs"], rng)
-    for diarizer in ours, ours_told, peer_told:
+    for diarizer in ours, ours_told, peer, peer_told:
         score("AMI", conversations.meetings(data), diarizer)
 
 

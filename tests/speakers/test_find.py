@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from media import speech, write
 
-from demeanor.core.errors import ModelError, RecordingError
+from demeanor.core.errors import ModelError, RecordingError, StudyError
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn
 from demeanor.io.recordings import find_recordings, open_recording
@@ -69,4 +69,16 @@ def test_without_the_model_the_error_says_how_to_get_it(tmp_path, monkeypatch):
     segmentation._network.cache_clear()
     write(tmp_path / "c.wav", speech(4))
     with pytest.raises(ModelError, match="demeanor download"):
+        find(tmp_path)
+
+
+def test_a_kaldi_directory_gives_its_ids_and_turns(tmp_path):
+    write(tmp_path / "sound.wav", speech(4))
+    for name, text in {"wav.scp": "0042 sound.wav", "segments": "u 0042 1 3", "utt2spk": "u Ann"}.items():
+        (tmp_path / name).write_text(text)
+    assert find_recordings([tmp_path])[0].id == "0042"
+    assert list(find(tmp_path).turns) == [Turn(1, 3, "Ann")]
+    for name, text in {"wav.scp": "../0042 sound.wav", "segments": "u ../0042 1 3"}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(StudyError, match="cannot be the name"):
         find(tmp_path)

@@ -1,6 +1,5 @@
 """Decoding any audio or video file to 16 kHz, with times true to the file."""
 
-import io
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -128,17 +127,6 @@ def read_samples(path: Path) -> Floats:
     """A whole short clip, in mono."""
     with open_audio(path) as audio:
         return audio[:]
-
-
-def to_mp3(samples: Floats, *, bit_rate: int) -> bytes:
-    """A short mono clip, in a form that any browser plays."""
-    file = io.BytesIO()
-    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), format="fltp", layout="mono")
-    frame.rate = RATE
-    with av.open(file, "w", format="mp3") as container:
-        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=bit_rate)
-        container.mux(stream.encode(frame) + stream.encode(None))
-    return file.getvalue()
 
 
 def _decode(source: InputContainer, path: Path) -> Audio:

@@ -1,5 +1,6 @@
 """Finding a study's recordings, and opening each as one `Audio`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -23,25 +24,21 @@ PER_PERSON = ".speakers"
 
 
 def find_recordings(sources: Sequence[Path]) -> list[Recording]:
-    """Files, and everything playable in folders and their subfolders, in order of id."""
-    places = {place.resolve(): place for source in sources for place in _places(Path(source).absolute())}
-    if not places:
+    """Files, Kaldi data directories, and everything playable in other folders and below, in order of id."""
+    by_id: dict[str, Recording] = {}
+    for recording in _recordings([Path(source).absolute() for source in sources]):
+        if (other := by_id.setdefault(recording.id, recording)) is not recording:
+            files = " and ".join(map(str, other.paths[:1] + recording.paths[:1]))
+            raise StudyError(
+                f"{files} would both be the recording {recording.id!r}.",
+                "Rename one, or move it out of the folder.",
+            )
+    if not by_id:
         raise StudyError(
             f"There are no recordings in {', '.join(map(str, sources))}.",
             "Name audio or video files, or a folder that holds them.",
         )
-    by_id: dict[str, Path] = {}
-    for place in places.values():
-        if by_id.setdefault(place.stem, place) != place:
-            raise StudyError(
-                f"{by_id[place.stem]} and {place} would both be the recording {place.stem!r}.",
-                "Rename one, or move it out of the folder.",
-            )
-    transcripts = {folder: _transcripts(folder) for folder in {place.parent for place in by_id.values()}}
-    return [
-        Recording(name, _files(place), next(iter(transcripts[place.parent][name]), None))
-        for name, place in sorted(by_id.items())
-    ]
+    return [by_id[name] for name in sorted(by_id)]
 
 
 def open_recording(recording: Recording) -> Audio:
@@ -65,6 +62,23 @@ def open_recording(recording: Recording) -> Audio:
                 channel[: len(samples)] = samples
             audio.append(block)
         return audio
+
+
+def _recordings(sources: Sequence[Path]) -> Iterator[Recording]:
+    places: dict[Path, Path] = {}
+    for source in dict.fromkeys(sources):
+        if (source / "wav.scp").is_file():
+            for name, (path, listed) in turns.read_kaldi(source).items():
+                if re.search(r"[/\\:]", name):
+                    problem = f"{source / 'wav.scp'}: the id {name!r} cannot be the name of a result file."
+                    raise StudyError(problem, "Use ids without slashes or colons.")
+                yield Recording(name, (path.absolute(),), turns=tuple(listed))
+        else:
+            # A recording may be named twice, as a file and in its folder.
+            places |= {place.parent.resolve() / place.name: place for place in _places(source)}
+    transcripts = {folder: _transcripts(folder) for folder in {place.parent for place in places.values()}}
+    for place in places.values():
+        yield Recording(place.stem, _files(place), next(iter(transcripts[place.parent][place.stem]), None))
 
 
 def _places(source: Path) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """`demeanor roles`: a page on which a person names the voices."""
 
+import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
 from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
-from demeanor.io.audio import to_mp3
+from demeanor.io.encoding import encode
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.io.ratings import read_ratings
 from demeanor.io.recordings import open_recording
@@ -107,9 +108,7 @@ def _audition(recording: Recording, listening: Listening) -> _Audition:
                 alone = speakers.turns.alone(name)
                 stretches = _longest(alone)
                 clips = [excerpt(signal, *stretch) for stretch in stretches]
-                sounds = [
-                    to_mp3(clip * (0.7 / (abs(clip).max() + 1e-6)), bit_rate=24_000) for clip in _three(clips)
-                ]
+                sounds = [_mp3(clip) for clip in _three(clips)]
                 audition.cards.append(
                     Card(recording.id, name, "", alone.seconds, format_stretches(stretches), sounds)
                 )
@@ -124,16 +123,22 @@ def _audition(recording: Recording, listening: Listening) -> _Audition:
 
 
 def _longest(spans: Spans) -> Spans:
-    """A few seconds from the middle of each of the longest spans."""
-    spans = spans.longer_than(0.25)
-    longest = spans.pairs[np.argsort(spans.start - spans.end)[:_STRETCHES]]
-    spare = np.maximum(np.diff(longest) - _CLIP_SECONDS, 0) / 2
-    return Spans(longest + spare * [1, -1])
+    """The longest piece, of a few seconds at most, from each part of a person's speech."""
+    every = np.arange(0, spans.end.max(initial=0), _CLIP_SECONDS + 0.5)
+    pieces = (spans & Spans(np.column_stack([every, every + _CLIP_SECONDS]))).longer_than(0.25)
+    parts = np.array_split(pieces.pairs, _STRETCHES)
+    return Spans([part[np.diff(part).argmax()] for part in parts if len(part)])
 
 
 def _three(clips: Sequence[Floats]) -> list[Floats]:
     """The first, the middle and the last, so that a listener may notice two people taken for one."""
     return [clips[index] for index in sorted({0, len(clips) // 2, len(clips) - 1})] if clips else []
+
+
+def _mp3(clip: Floats) -> bytes:
+    file = io.BytesIO()
+    encode(clip * (0.7 / (abs(clip).max() + 1e-6)), file, container="mp3", codec="mp3", bit_rate=24_000)
+    return file.getvalue()
 
 
 def _linked(cards: list[Card], prints: Floats, groups: Mapping[str, str]) -> list[Card]:

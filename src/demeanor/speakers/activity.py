@@ -120,7 +120,7 @@ def _filters() -> tuple[Floats, Floats]:
 
 def _smoothed(values: np.ndarray) -> Floats:
     padded = np.concatenate([values[:2], values, values[-2:]], dtype=np.float32)
-    return np.asarray(sum(padded[shift : shift + len(values)] for shift in range(5))) / 5
+    return np.asarray(sum(padded[shift : shift + len(values)] for shift in range(5)) / 5)
 
 
 def _floor(bands: Floats) -> Floats:

@@ -21,7 +21,7 @@ from demeanor.speakers.wav2vec2 import WAV2VEC2, hear_letters
 
 __all__ = ["DOWNLOADS", "VERSION", "Speakers", "find_speakers"]
 
-VERSION = "2"
+VERSION = "3"
 """Changes whenever the results do, so that cached ones are found again."""
 DOWNLOADS = (SEGMENTATION, WAV2VEC2)
 
@@ -31,20 +31,24 @@ def find_speakers(
 ) -> Speakers:
     """`activity` is that of `audio` as one channel. `speakers` is how many people talk, if that is known."""
     path = recording.transcript
-    if not (path and is_timed(path)):
+    if recording.turns:
+        name, turns = "Kaldi segments", Turns(recording.turns)
+    elif path and is_timed(path):
+        name, turns = path.name, read_turns(path, recording.id)
+    else:
         return _from_sound(recording, audio, activity, speakers, script=path)
-    given = _from_turn_file(path, recording, audio.seconds)
+    given = _from_turn_file(name, turns, recording, audio.seconds)
     if len(given.turns) and not any(given.turns.speakers):
         found = _from_sound(recording, audio, activity, speakers, script=None)
         return replace(
             found,
             turns=_with_words(found.turns, given.turns),
-            source=f"{found.source}, with the words of {path.name}",
+            source=f"{found.source}, with the words of {name}",
             warnings=found.warnings + given.warnings,
         )
     if unnamed := given.turns.of("").seconds:
         warning = (
-            f"{path.name} names no speaker for {unnamed:.1f} s of turns, which are left out.",
+            f"{name} names no speaker for {unnamed:.1f} s of turns, which are left out.",
             "Name them.",
         )
         turns = Turns(turn for turn in given.turns if turn.speaker)
@@ -76,12 +80,11 @@ def _from_sound(
     return replace(found, warnings=warnings)
 
 
-def _from_turn_file(path: Path, recording: Recording, seconds: float) -> Speakers:
-    turns = read_turns(path, recording.id)
+def _from_turn_file(name: str, turns: Turns, recording: Recording, seconds: float) -> Speakers:
     inside = Turns(turn._replace(end=min(turn.end, seconds)) for turn in turns if turn.start < seconds)
     last = max((turn.end for turn in turns), default=0)
     overrun = (
-        f"{path.name} has turns up to {last:.1f} s, but the sound ends at {seconds:.1f} s.",
+        f"{name} has turns up to {last:.1f} s, but the sound ends at {seconds:.1f} s.",
         "Check that the file belongs to this recording, and that its times are in the right unit.",
     )
     if len(turns) and not len(inside):
@@ -89,7 +92,7 @@ def _from_turn_file(path: Path, recording: Recording, seconds: float) -> Speaker
     files = enumerate(recording.paths if len(recording.paths) > 1 else ())
     return Speakers(
         inside,
-        f"turn file {path.name}",
+        f"turn file {name}",
         named=True,
         channels={file.stem: index for index, file in files if file.stem in inside.speakers},
         warnings=[overrun] * (last > seconds + 1),

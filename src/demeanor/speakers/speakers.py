@@ -26,8 +26,9 @@ class Speakers:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        turns = Turns(Turn(*turn) for turn in data["turns"])
-        return cls(**data | {"turns": turns, "warnings": [tuple(pair) for pair in data["warnings"]]})
+        fields: dict[str, Any] = dict(data, turns=Turns(Turn(*turn) for turn in data["turns"]))
+        fields["warnings"] = [tuple(pair) for pair in data["warnings"]]
+        return cls(**fields)
 
 
 def numbered(index: int) -> str:

@@ -66,8 +66,8 @@ class _Graph:
         for layer in range(12):
             states = self._layer(states, f"encoder.layers.{layer}.")
         heard = self._op("LogSoftmax", self._dense(states, "lm_head"))
-        ends = [("samples", [1, 1, "samples"]), (heard, ["frames", 32])]
-        first, last = (helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in ends)
+        first = helper.make_tensor_value_info("samples", TensorProto.FLOAT, [1, 1, "samples"])
+        last = helper.make_tensor_value_info(heard, TensorProto.FLOAT, ["frames", 32])
         graph = helper.make_graph(self._nodes, "wav2vec2", [first], [last], self._constants)
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
 

@@ -142,7 +142,7 @@ def _elsewhere(samples: Floats, rng: Generator) -> Floats:
 
 def _orthogonalized(gradient: Tensor) -> Tensor:
     """With its singular values made nearly equal, as in Muon (Jordan et al. 2024), to save steps."""
-    matrix = gradient.flatten(1) / (gradient.norm() + 1e-12)
+    matrix: Tensor = gradient.flatten(1) / (gradient.norm() + 1e-12)
     for _ in range(4):
         gram = matrix @ matrix.T
         matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
