@@ -12,10 +12,9 @@ import pandas as pd
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
-from demeanor.core.turns import Turn, Turns
 from demeanor.io.exports import dyadic
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.io.turns import write_turns
+from demeanor.pipeline.annotations import write_annotations
 from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
 from demeanor.pipeline.cache import Cache, key_of
 from demeanor.pipeline.listening import MIN_SNR_DB
@@ -76,7 +75,8 @@ def analyze(
         encoders = (*encoders, Sampler.find(as_paths(weights)))
     with batch.workers.capped():
         conversations, problems = batch.listen(encoders, found)
-        codes = scorer.score([s for c in conversations for s in scorer.subjects(c)]) if scorer else None
+        subjects = [s for c in conversations for s in scorer.subjects(c)] if scorer else []
+        codes = scorer.score(subjects) if scorer else None
     problems = sorted(problems + _too_noisy(conversations))
     if share:
         conversations, problems = list(map(without_words, conversations)), without_details(problems)
@@ -97,21 +97,20 @@ def analyze(
         else None,
     )
     if out is not None:
+        codebook = scorer and Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits, subjects)
         with (
             batch.workers.capped(),
             (shared_folder if share else output_folder)(Path(out), "analyze") as draft,
         ):
             analysis.write(draft, export)
             for conversation in conversations:
-                _write_annotations(conversation, emotions, draft / "annotations", share=share)
+                write_annotations(conversation, emotions, draft / "annotations", share=share)
             write_report(
                 conversations,
                 analysis.tables,
                 draft,
                 Path(out),
-                codebook=Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits)
-                if scorer
-                else None,
+                codebook=codebook,
                 unplayable=() if share else _unplayable(conversations),
                 shared=share,
             )
@@ -176,26 +175,3 @@ def _too_noisy(conversations: Sequence[Conversation]) -> list[Problem]:
         for conversation in conversations
         if all(voice.status == Status.NOISY for voice in conversation.voices.values())
     ]
-
-
-def _write_annotations(
-    conversation: Conversation, emotions: dict[tuple[str, str], Frames], folder: Path, *, share: bool
-) -> None:
-    leading = Turns(
-        Turn(start, end, name, EMOTIONS[index])
-        for name in conversation.voices
-        for frames in [emotions[conversation.id, name]]
-        for start, end, index in zip(
-            frames.start.tolist(), frames.end.tolist(), frames.values.argmax(axis=1), strict=True
-        )
-    )
-    # An ELAN file holds its recording's path.
-    for suffix in (".rttm", ".TextGrid") if share else (".rttm", ".TextGrid", ".eaf"):
-        write_turns(
-            folder / f"{conversation.id}{suffix}",
-            conversation.turns,
-            recording=conversation.id,
-            seconds=conversation.seconds,
-            media=conversation.recording.paths[0],
-            emotions=leading,
-        )

@@ -41,7 +41,9 @@ def write_report(
     folder = _PAGES if several else ""
     likeness = Likeness(conversations)
     searchable = likeness.recordings if len(likeness.recordings) > 1 and not shared else []
-    common = {"scales": codebook.scales() if codebook else [], "shared": shared}
+    words = any(turn.text for conversation in conversations for turn in conversation.turns)
+    holds = {"audio": bool(unplayable), "words": words}
+    common = {"scales": codebook.scales() if codebook else [], "shared": shared, "holds": holds}
     links = {}
     for conversation in progress(conversations, "Writing the report"):
         name, own = conversation.id, rows[conversation.id]
@@ -49,14 +51,13 @@ def write_report(
         sound = playable_copy(conversation, draft, out) if copied else conversation.recording.paths[0]
         urls = [] if shared else sound_urls(sound, out / folder, out)
         links[name] = to_url(f"{name}.html"), urls
-        explained = codebook.explain(conversation, own["codes"]) if codebook else []
+        explained = codebook.explain(name, own["codes"]) if codebook else []
         page = {
             **common,
             **own,
             **_heard(conversation),
             "codes": explained,
             "sound": urls,
-            "holds": {"audio": copied, "words": _has_words(conversation)},
             "index": f"../{FRONT_PAGE}" if several else None,
             "samples": _SAMPLES if name in searchable else None,
         }
@@ -64,25 +65,25 @@ def write_report(
         own["codes"] = [{key: entry[key] for key in _IN_INDEX} for entry in explained]
     if searchable:
         likeness.write_script(draft / folder / _SAMPLES, links)
-    holds = {"audio": bool(unplayable), "words": any(map(_has_words, conversations))}
     if several:
         index = _index(conversations, rows, likeness.places())
-        write_page(draft / FRONT_PAGE, "study", "Recordings", common | {"recordings": index, "holds": holds})
-    _say_what_it_holds(out, copies=len(unplayable), words=holds["words"])
+        write_page(draft / FRONT_PAGE, "study", "Recordings", common | {"recordings": index})
+    _say_what_it_holds(out, copies=len(unplayable), words=words)
 
 
 def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, list[Data]]]:
+    """Speakers are in order of name, so that each role has the same place on every page."""
     rows: dict[str, dict[str, list[Data]]] = defaultdict(lambda: {name: [] for name in _TABLES})
     for name in filter(tables.__contains__, _TABLES):
-        for row in records(tables[name]):
+        for row in sorted(records(tables[name]), key=lambda row: row.get("speaker", "")):
             rows[row.pop("recording")][name].append(row)
     return rows
 
 
 def _heard(conversation: Conversation) -> Data:
     """Turns are (start, end, the speaker's place in `speakers`, text), and emotions are percentages."""
-    places = {name: place for place, name in enumerate(conversation.voices)}
-    emotions = [voice.primitives["tone"].select(PROBABILITIES) for voice in conversation.voices.values()]
+    places = {name: place for place, name in enumerate(sorted(conversation.voices))}
+    emotions = [conversation.voices[name].primitives["tone"].select(PROBABILITIES) for name in places]
     return {
         "id": conversation.id,
         "seconds": round(conversation.seconds, 2),
@@ -114,10 +115,6 @@ def _index(
         }
         for name in sorted(rows)
     ]
-
-
-def _has_words(conversation: Conversation) -> bool:
-    return any(turn.text for turn in conversation.turns)
 
 
 def _say_what_it_holds(out: Path, *, copies: int, words: bool) -> None:

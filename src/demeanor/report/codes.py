@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from demeanor.core.arrays import Floats
-from demeanor.core.conversation import Conversation, Status
+from demeanor.core.conversation import Status
 from demeanor.core.frames import Frames
 from demeanor.core.recipe import Model
 from demeanor.core.subject import Subject
@@ -16,12 +17,17 @@ from demeanor.report.page import Data
 
 @dataclass(frozen=True, eq=False)
 class Codebook:
-    """A model, with its codes' names, verdicts and `limits`, shape (2, codes)."""
+    """A model, with its codes' names, verdicts and `limits`, shape (2, codes), and the subjects that it scored."""
 
     model: Model
     codes: Sequence[str]
     verdicts: Sequence[str]
     limits: Floats
+    subjects: Sequence[Subject]
+
+    @cached_property
+    def _subjects(self) -> dict[tuple[str, str], Subject]:
+        return {(subject.conversation.id, subject.speaker): subject for subject in self.subjects}
 
     def scales(self) -> list[Data]:
         return [
@@ -29,7 +35,7 @@ class Codebook:
             for code, verdict, limits in zip(self.codes, self.verdicts, self.limits.T.tolist(), strict=True)
         ]
 
-    def explain(self, conversation: Conversation, rows: Sequence[Data]) -> list[Data]:
+    def explain(self, recording: str, rows: Sequence[Data]) -> list[Data]:
         """One entry for each speaker and code, from the recording's rows of codes.csv."""
         entries = []
         for speaker in dict.fromkeys(row["speaker"] for row in rows):
@@ -39,7 +45,7 @@ class Codebook:
             elif own[0]["score"] is None:
                 entries += own
             else:
-                course = self.model.course(Subject(conversation, speaker))
+                course = self.model.course(self._subjects[recording, speaker])
                 entries += [row | _course(course, self.codes.index(row["code"])) for row in own]
         return entries
 
@@ -68,6 +74,6 @@ def _course(course: Frames, column: int) -> Data:
     raised, lowered = telling_moments(course.start, course.end, scores)
     return {
         "course": packed_times(course) | {"values": scores.round(2).tolist()},
-        "raised": np.round(raised, 3).tolist(),
-        "lowered": np.round(lowered, 3).tolist(),
+        "raised": np.round(raised, 5).tolist(),
+        "lowered": np.round(lowered, 5).tolist(),
     }

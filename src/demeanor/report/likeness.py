@@ -32,7 +32,8 @@ class Sampler(Encoder):
         return cls(SAMPLES, find_encoders([_ENCODER], folders)[0].network)
 
     def __call__(self, speech: Speech) -> Frames:
-        starts = np.arange(0, max(len(speech.joined) // RATE - _WINDOW, 0) + 1, _EVERY)
+        last = max(len(speech.joined) // RATE - _WINDOW, 0)
+        starts = np.arange(last % _EVERY // 2, last + 1, _EVERY)
         sampled = Speech(speech.joined, Spans(np.column_stack([starts, starts + _WINDOW])))
         return speech.on_file_clock(Encoder(_ENCODER, self.network)(sampled)[::_WINDOW])
 

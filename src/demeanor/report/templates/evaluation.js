@@ -1,6 +1,8 @@
 // The page of an evaluation: verdicts first, then the evidence for each code.
 const FURTHEST = 5;
 const severalRecipes = distinct(data.evaluation.map(({ recipe }) => recipe)).length > 1;
+const codes = distinct(data.evaluation.map(({ code }) => code));
+const byCode = codes.flatMap((code) => data.evaluation.filter((row) => row.code === code));
 const nameOf = ({ code, recipe }) => (severalRecipes ? `${code} (${recipe})` : code);
 const rowsOf = (rows, { code, recipe }) => rows.filter((row) => row.code === code && row.recipe === recipe);
 const whoIs = (row) => [row.recording, row.speaker, row.start != null && clock(row.start)].filter(Boolean).join(", ");
@@ -11,9 +13,9 @@ const ADVICE = {
   "cannot be automated yet": "The model is not shown to follow the coders well enough. Keep coding this by hand.",
 };
 const MORE_RATINGS = {
-  probably: "Agreement is still rising, so more ratings would probably help.",
-  little: "Agreement has levelled off, so more ratings would help little.",
-  unknown: "The code is not learned yet, so nothing says whether more ratings would help.",
+  probably: "Probably: agreement is still rising.",
+  little: "Little: agreement has levelled off.",
+  unknown: "Unknown: nothing is learned yet.",
 };
 
 function verdictRow(row) {
@@ -40,8 +42,9 @@ function verdictRow(row) {
 function inWords(row) {
   const coders = row.difference == null
     ? "Too little was rated twice to compare the model with a coder."
-    : `Beside one coder it is ${signed(row.difference)} in correlation (95% interval ${signed(row.difference_low)} to ` +
-      `${signed(row.difference_high)}), and the coders’ own ${row.coder_icc_form} is ${fixed(row.coder_icc)}.`;
+    : `Its correlation with the other coders differs from one coder’s by ${signed(row.difference)} (95% interval ` +
+      `${signed(row.difference_low)} to ${signed(row.difference_high)}). Among the coders, ` +
+      `${row.coder_icc_form.split(":")[0]} = ${fixed(row.coder_icc)}.`;
   return `Over ${count(row.n, "rated case")}, its scores were ${fixed(row.mean_error)} points from the coders’ mean on ` +
     `average, and its 90% intervals held ${percent(row.coverage)} of the ratings. ${coders}`;
 }
@@ -89,11 +92,11 @@ function paperCard() {
 const recordings = distinct(data.predictions.map(({ recording }) => recording));
 show(
   { title: "Can the model be trusted?", facts: [
-    count(distinct(data.evaluation.map(({ code }) => code)).length, "code"), count(recordings.length, "rated recording"),
+    count(codes.length, "code"), count(recordings.length, "rated recording"),
     data.problems.length > 0 && count(data.problems.length, "problem")] },
-  card("Verdicts", "Every score came from a model that had not heard that person’s group. Bars are correlations, from 0 to 1.",
-    data.evaluation.map(verdictRow)),
+  card("Verdicts", "Every score came from a model that had not heard that person’s group. Bars are correlations.",
+    byCode.map(verdictRow)),
   problemList(data.problems),
-  data.evaluation.map(evidenceCard),
+  byCode.map(evidenceCard),
   paperCard(),
 );

@@ -58,7 +58,7 @@ function privacy() {
   if (data.shared) return h("p.privacy", "Fit to share: no audio, words or file paths. Ids and speakers’ names remain.");
   const held = [data.holds?.audio && "audio", data.holds?.words && "the words that were said"].filter(Boolean);
   if (held.length) return h("p.privacy.private", `Keep private: this folder holds ${held.join(" and ")}.`);
-  return data.holds && h("p.privacy", "Links to the audio where it lies. Holds no audio or words.");
+  return data.holds && h("p.privacy", "This report holds no audio or words. It plays the recordings where they lie.");
 }
 
 function show({ back, title, facts }, ...body) {

@@ -67,7 +67,7 @@ addEventListener("keydown", (event) => {
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
 function momentButton(onclick, ...label) {
-  return h("button.moment", { onclick, class: data.sound.length ? "moment" : "moment silent" }, label);
+  return h(data.sound.length ? "button.moment" : "button.moment.silent", { onclick }, label);
 }
 
 function playerBar() {

@@ -48,14 +48,21 @@ function qualityCard() {
     h("p.hint", `Speakers found by: ${data.speakers[0].found_by}.`, unnamed));
 }
 
-const explaining = data.scales.map(scoreCard);
-const supporting = [data.pairs.length > 0 && pairCard(), qualityCard(), data.samples && alikeCard()];
-if (data.holds.words) explaining.length ? supporting.unshift(transcriptCard()) : explaining.push(transcriptCard());
+const scores = data.scales.map(scoreCard);
+const cards = [
+  data.turns.some((turn) => turn[3]) && transcriptCard(),
+  data.pairs.length > 0 && pairCard(),
+  qualityCard(),
+  data.samples && alikeCard(),
+].filter(Boolean);
+// Each code's card is about as tall as one of the others.
+const besideScores = cards.splice(0, scores.length);
 show(
   { back: data.index, title: data.id, facts: [clock(data.seconds), count(data.speakers.length, "speaker"), count(data.turns.length, "turn")] },
   data.problems.map(problemNotice),
   timelineCard(),
-  explaining.length ? h(".split", h("div", explaining), h("div", supporting)) : h(".across", supporting),
+  h(".split", h(".stack", scores), h(".stack", besideScores)),
+  h(".across", cards),
 );
 if (data.sound.length) document.body.append(playerBar());
 const goToLink = () => seek(+location.hash.replace("#t=", "") || 0);

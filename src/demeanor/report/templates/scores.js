@@ -3,10 +3,8 @@ const COURSE_HEIGHT = 64;
 
 function scoreCard(scale) {
   const entries = data.codes.filter(({ code }) => code === scale.code);
-  const courses = entries.filter(({ course }) => course).map(({ course }) => departures(course));
-  const title = [scale.code, badge(scale.verdict)];
-  const hint = `Scored from ${scale.limits.join(" to ")}. The bars show where the speech scored above or below that score.`;
-  return card(title, courses.length > 0 && hint, entries.map((entry) => scoreRow(entry, scale)));
+  const hint = entries.some(({ course }) => course) && "Bars rise where the speech pushed the score up.";
+  return card([scale.code, badge(scale.verdict)], hint, entries.map((entry) => scoreRow(entry, scale)));
 }
 
 function departures({ values }) {
@@ -23,15 +21,16 @@ function scoreRow(entry, scale) {
     ? `mean of ${entry.stretches} ${entry.stretches === 1 ? "stretch" : "stretches"}`
     : `${fixed(entry.low, digits)} to ${fixed(entry.high, digits)} (90%)`;
   const figure = h("p.figure", fixed(entry.score, digits), h("small", range));
+  const moments = ["raised", "lowered"].filter((kind) => entry[kind].length).map((kind) => momentList(kind, entry, digits));
   return h(".score",
     h("div", who, figure, gauge(entry, scale.limits), warning),
-    h("div", courseStrip(entry), momentList("raised", entry, digits), momentList("lowered", entry, digits)));
+    h("div", moments.length ? [courseStrip(entry), moments] : h("p.hint", "No moment scored differently from the rest.")));
 }
 
 function gauge({ score, low, high }, [least, most]) {
   const at = (value) => clamp((100 * ((value ?? score) - least)) / (most - least || 1), 0, 100);
   const band = h("span.band", { style: `left:${at(low)}%;right:${100 - at(high)}%` });
-  return h(".gauge", h("span", least), h(".track", band, h("span.dot", { style: `left:${at(score)}%` })), h("span", most));
+  return h(".gauge", h("span", +least.toFixed(2)), h(".track", band, h("span.dot", { style: `left:${at(score)}%` })), h("span", +most.toFixed(2)));
 }
 
 function courseStrip({ course, raised, lowered, speaker, code }) {
@@ -45,9 +44,9 @@ function courseStrip({ course, raised, lowered, speaker, code }) {
       pen.fillStyle = theme(colour);
       for (const moment of moments) {
         pen.globalAlpha = 0.12;
-        fillSpan(pen, moment, view, width, colour === "raised" ? 0 : middle, middle);
+        fillSpan(pen, moment, view, width, colour === "raised" ? 0 : middle, middle, 8);
         pen.globalAlpha = 1;
-        fillSpan(pen, moment, view, width, colour === "raised" ? 0 : COURSE_HEIGHT - 2, 2);
+        fillSpan(pen, moment, view, width, colour === "raised" ? 0 : COURSE_HEIGHT - 2, 2, 8);
       }
     }
     eachRun(heights, (height, left, length) => {
@@ -62,11 +61,12 @@ function courseStrip({ course, raised, lowered, speaker, code }) {
 
 function momentList(kind, entry, digits) {
   const buttons = entry[kind].map(([opens, closes, effect]) => {
-    const button = momentButton(() => play(opens, closes), clock(opens), h("small", signed(effect, digits + 1)));
+    const decimals = clamp(Math.ceil(-Math.log10(Math.abs(effect))), digits + 1, 5);
+    const button = momentButton(() => play(opens, closes), clock(opens), h("small", signed(effect, decimals)));
     const said = data.turns.filter((turn) => turn[0] < closes && turn[1] > opens).map((turn) => turn[3]);
     button.title = said.join(" ").trim().slice(0, 300);
     watch((time) => button.classList.toggle("now", time >= opens && time < closes));
     return button;
   });
-  return buttons.length > 0 && h(`.moments.${kind}`, h("span", `${kind} it`), buttons);
+  return h(`.moments.${kind}`, h("span", `${kind} it`), buttons);
 }

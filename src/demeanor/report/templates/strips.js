@@ -47,7 +47,7 @@ function eachRun(values, paint) {
   }
 }
 
-function fillSpan(pen, [opens, closes], view, width, top, height) {
-  const left = fraction(opens, view) * width;
-  pen.fillRect(left, top, Math.max(fraction(closes, view) * width - left, 1), height);
+function fillSpan(pen, [opens, closes], view, width, top, height, narrowest = 1) {
+  const length = Math.max(((closes - opens) / (view.end - view.start)) * width, narrowest);
+  pen.fillRect(fraction((opens + closes) / 2, view) * width - length / 2, top, length, height);
 }

@@ -31,7 +31,7 @@ function timelineCard() {
   const buttons = h(".zoom",
     h("button", { onclick: further, "aria-label": "Zoom out" }, "−"),
     h("button", { onclick: closer, "aria-label": "Zoom in" }, "+"));
-  const hint = `Darker is more probable, and blank is silence.${data.sound.length ? " Click anywhere to listen." : ""}`;
+  const hint = `Darker is more probable. It is how a voice sounds, not what was felt.${data.sound.length ? " Click to listen." : ""}`;
   return card("Who spoke, and how they sounded", hint, h(".lane.axis", buttons, axis), lanes, readout);
 }
 

@@ -1,0 +1,185 @@
+"""Each page, opened from disk in Chromium and used as a person would."""
+
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+
+import demeanor
+from demeanor.io.audio import read_samples
+from demeanor.pipeline.demo import STUDY
+from media import CONVERSATION, write
+
+ODD = "é #1 50% 'a'" + ("" if sys.platform == "win32" else ' <script>"b"?')
+SPEAKER = "</script><script>alert(1)</script>"
+WORDS = "<img src=x onerror=alert(1)> $title"
+
+
+@pytest.fixture(scope="module")
+def study(model, tmp_path_factory):
+    """A folder of recordings with odd names, odd words, a format that browsers lack and a broken file."""
+    folder = tmp_path_factory.mktemp("study") / "sound #files"
+    folder.mkdir()
+    shutil.copy(CONVERSATION, folder / f"{ODD}.opus")
+    turns = [(0.5, 2.6, SPEAKER, WORDS), (3.2, 6.2, "Zoë", "two"), (6.5, 8.7, SPEAKER, "three")]
+    turns += [(9.4, 15.8, "Zoë", "four"), (16.3, 18.7, SPEAKER, "five"), (22.2, 24.4, SPEAKER, "six")]
+    pd.DataFrame(turns, columns=["start", "end", "speaker", "text"]).to_csv(
+        folder / f"{ODD}.csv", index=False
+    )
+    for path in [*STUDY.glob("rated/couple_01.*"), STUDY / "rated" / "couple_02.rttm"]:
+        shutil.copy(path, folder)
+    write(folder / "couple_02.aiff", read_samples(STUDY / "rated" / "couple_02.opus"), codec="pcm_s16be")
+    shutil.copy(CONVERSATION, folder / "twin.opus")
+    shutil.copy(folder / f"{ODD}.csv", folder / "twin.csv")
+    (folder / "wrecked.wav").write_text("not sound")
+    out = folder.with_name("out & about")
+    return folder, out, demeanor.analyze(folder, out=out, model=model, jobs=1)
+
+
+def open_recording(page, out, name):
+    page.goto((out / "report.html").as_uri())
+    page.get_by_role("link", name=name).first.click()
+    page.wait_for_selector(".lane")
+
+
+def playing_from(page):
+    """Where playback began, once the sound has really moved on from there."""
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('audio')].some((a) => a.currentTime > window.began + 0.05)"
+    )
+    return page.evaluate("window.began")
+
+
+@pytest.mark.parametrize("name", [ODD, "couple_02"], ids=["linked", "copied"])
+def test_a_moment_plays_from_its_time(page, study, name):
+    open_recording(page, study[1], name)
+    moment = page.locator(".lowered .moment").last
+    minutes, seconds = moment.evaluate("(button) => button.firstChild.data").split(":")
+    moment.click()
+    began = playing_from(page)
+    assert int(began) == 60 * int(minutes) + int(seconds)
+    assert (study[2].timeline.query("recording == @name")["start"] - began).abs().min() < 0.1
+
+
+def test_odd_names_and_words_stay_text(page, study):
+    open_recording(page, study[1], ODD)
+    assert page.inner_text("h1") == ODD
+    assert page.title() == f"{ODD} · demeanor"
+    assert page.locator(".who").all_inner_texts() == [SPEAKER, "Zoë"]
+    assert page.locator(".transcript p").first.text_content() == f"{SPEAKER} {WORDS}"
+    assert "<b>$warmth^$" in page.inner_text(".split h2")
+    assert "holds audio and the words" in page.inner_text(".privacy")
+    scores = study[2].codes.query("recording == @ODD").sort_values("speaker")["score"]
+    shown = page.locator(".figure").evaluate_all("(all) => all.map((each) => +each.firstChild.data)")
+    assert shown == pytest.approx(list(scores), abs=0.051)
+
+
+def test_a_click_on_a_lane_plays_there_and_the_keys_and_transcript_follow(page, study):
+    open_recording(page, study[1], ODD)
+    seconds = len(read_samples(CONVERSATION)) / 16_000
+    lane = page.locator(".lane .strip").last
+    lane.click(position={"x": lane.bounding_box()["width"] * 10 / seconds, "y": 30})
+    assert playing_from(page) == pytest.approx(10, abs=0.15)
+    page.keyboard.press("Space")
+    assert page.evaluate("document.querySelector('audio').paused")
+    assert page.inner_text(".transcript .now").endswith("four")
+    page.keyboard.press("Shift+ArrowRight")
+    assert page.inner_text(".transcript .now").endswith("five")
+    page.keyboard.press("ArrowLeft")
+    assert page.inner_text(".time").startswith("0:11 /")
+    page.keyboard.press("+")
+    lane.click(position={"x": lane.bounding_box()["width"] * 0.75, "y": 30})
+    page.wait_for_function("() => window.began > 11")
+    assert page.evaluate("window.began") == pytest.approx(11.3 + seconds / 12, abs=0.15)
+
+
+def test_the_moment_most_like_this_one_is_the_same_sound_in_another_file(page, study):
+    open_recording(page, study[1], "twin")
+    page.get_by_role("button", name="Search the other recordings").click()
+    own, nearest = page.locator(".alike li").first, page.locator(".alike li").nth(1)
+    assert nearest.get_by_role("link").inner_text() == ODD
+    assert nearest.get_by_role("button").inner_text() == own.get_by_role("button").inner_text()
+    nearest.get_by_role("button").click()
+    began = playing_from(page)
+    nearest.get_by_role("link").click()
+    page.wait_for_function("(name) => document.querySelector('h1')?.textContent === name", arg=ODD)
+    assert page.inner_text(".time").startswith(f"0:{int(began):02} /")
+
+
+def test_the_index_puts_problems_first_and_sorts_and_filters(page, study):
+    page.goto((study[1] / "report.html").as_uri())
+    assert "wrecked.wav is corrupt" in page.inner_text(".notice")
+    assert page.inner_text(".index td") == "wrecked"
+    page.get_by_role("button", name="warmth").click()
+    scores = page.locator(".index td strong").all_inner_texts()
+    assert list(map(float, scores[:-1])) == pytest.approx(sorted(study[2].codes["score"])[::-1], abs=0.051)
+    page.get_by_role("searchbox").fill("COUPLE partner_b")
+    assert sorted(page.locator(".index a").all_inner_texts()) == ["couple_01", "couple_02"]
+    assert page.locator(".map circle:not(.dim)").count() == 2
+    page.locator(".map circle").first.click()
+    page.wait_for_url("**/couple_01.html")
+
+
+def test_one_recording_is_the_front_page_and_plays_after_the_report_moves(page, tmp_path):
+    demeanor.analyze(CONVERSATION, out=tmp_path / "out", jobs=1)
+    moved = tmp_path / "further" / "down"
+    shutil.move(tmp_path / "out", moved)
+    page.goto((moved / "report.html").as_uri() + "#t=12")
+    page.get_by_role("button", name="Play").click()
+    assert playing_from(page) == pytest.approx(12, abs=0.15)
+    assert "holds no audio or words" in page.inner_text(".privacy")
+    page.faults[:] = [fault for fault in page.faults if "ERR_FILE_NOT_FOUND" not in str(fault)]
+
+
+def test_a_lost_recording_can_be_found_again(page, tmp_path):
+    for path in CONVERSATION.parent.iterdir():
+        shutil.copy(path, tmp_path)
+    demeanor.analyze(tmp_path / CONVERSATION.name, out=tmp_path / "out", jobs=1)
+    (tmp_path / CONVERSATION.name).unlink()
+    page.goto((tmp_path / "out" / "report.html").as_uri() + "#t=12")
+    page.wait_for_selector(".player .notice")
+    page.faults.clear()
+    page.set_input_files("[type=file]", CONVERSATION)
+    page.get_by_role("button", name="Play").click()
+    assert playing_from(page) == pytest.approx(12, abs=0.15)
+
+
+def test_a_shared_copy_holds_no_sound_words_or_paths(page, study, model, tmp_path):
+    folder, private, _ = study
+    for _ in range(2):
+        demeanor.analyze(folder, out=tmp_path, model=model, share=True, jobs=1)
+    for path in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
+        assert path.suffix in (".csv", ".html", ".json", ".rttm", ".TextGrid")
+        for secret in ("onerror=alert", folder.parent.name, "sound #", "sound%20%23", "wrecked.wav"):
+            assert secret not in path.read_text(encoding="utf-8"), path
+    open_recording(page, tmp_path, ODD)
+    page.locator(".moment").first.click()
+    assert page.locator("audio, .transcript, .alike").count() == 0
+    with pytest.raises(demeanor.DemeanorError, match="may not be fit to share"):
+        demeanor.analyze(folder, out=private, share=True, jobs=1)
+
+
+def test_a_rerun_changes_no_page_and_decodes_nothing(study, model, monkeypatch, caplog):
+    folder, out, _ = study
+    for name in ("open_recording", "av"):
+        monkeypatch.delattr(f"demeanor.report.playback.{name}")
+    demeanor.analyze(folder, out=out, model=model, jobs=1)
+    assert {path.suffix for path in out.glob("earlier/**/*.*") if path.is_file()} <= {".eaf"}
+    assert len(list(out.glob("audio/*"))) == 1
+    assert "holds audio" in caplog.text
+
+
+def test_the_evaluation_gives_verdicts_first_and_links_to_its_figures(page, rated, tmp_path):
+    result = demeanor.evaluate(*rated, out=tmp_path, recipe="ridge", share=True, jobs=1)
+    page.goto((tmp_path / "report.html").as_uri())
+    (row,) = result.evaluation.itertuples()
+    assert page.inner_text("h2") == "Verdicts"
+    assert page.text_content(".verdict h3") == row.code + row.verdict
+    assert f"{row.correlation:.2f}" in page.inner_text(".bars")
+    assert page.locator(".case").count() == 16
+    figures = page.locator(".figures a").evaluate_all("(all) => all.map((a) => a.getAttribute('href'))")
+    assert len(figures) == 12
+    assert all((tmp_path / figure).stat().st_size for figure in figures)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

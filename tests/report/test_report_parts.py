@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import demeanor
+from demeanor.core.conversation import Conversation, Status, Voice
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.frames import Frames
+from demeanor.core.recording import Recording
+from demeanor.core.signal import RATE
+from demeanor.core.spans import Spans
+from demeanor.core.turns import Turn, Turns
+from demeanor.pipeline.pairs import pair_table
+from demeanor.primitives.speech import Speech
+from demeanor.report.codes import Codebook
+from demeanor.report.likeness import Sampler
+from demeanor.report.playback import browsers_play
+from demeanor.report.sharing import check_shareable, shared_folder
+from media import speech, write
+
+
+def test_the_pair_table_gives_each_speaker_their_own_figures():
+    turns = Turns([Turn(0, 10, "A"), Turn(9, 14, "B"), Turn(16, 21, "A")])
+    voices = {name: Voice(turns.alone(name), 30, -25, Status.OK, {}) for name in "AB"}
+    conversation = Conversation(Recording("r", (Path("r.wav"),)), "", 30, turns, "", True, voices)
+    silent = Frames(np.empty((0, len(EMOTIONS))), np.empty(0), np.empty(0), EMOTIONS)
+    table = pair_table([conversation], {("r", "A"): silent, ("r", "B"): silent})
+    columns = (
+        "speaker partner talk_seconds talk_share interruptions_per_minute response_latency_seconds follows"
+    )
+    assert table[columns.split()].to_numpy().tolist() == [
+        ["A", "B", 15, 0.75, 0, 2, "too little to tell"],
+        ["B", "A", 5, 0.25, 2, -1, "too little to tell"],
+    ]
+
+
+def test_rated_stretches_are_their_own_course():
+    rows = [
+        {
+            "speaker": "A",
+            "code": "warmth",
+            "score": score,
+            "status": status,
+            "start": start,
+            "end": start + 30,
+        }
+        for start, score, status in [(0, 2, "ok"), (30, None, "too little speech"), (60, 6, "ok")]
+    ]
+    (entry,) = Codebook(None, ["warmth"], [""], np.array([[1], [9]]), []).explain("r", rows)
+    assert (entry["score"], entry["low"], entry["status"]) == (4, None, "ok")
+    assert (entry["raised"], entry["lowered"]) == ([[60, 90, 1]], [[0, 30, -1]])
+
+
+def test_samples_are_whole_windows_on_the_clock_of_the_file():
+    sound = np.tile(speech(), 8)
+    sampler = Sampler.find([])
+    frames = sampler(Speech(sound, Spans([(1, 11), (30, 51)])))
+    assert np.column_stack([frames.start, frames.end]).tolist() == [[4, 9], [43, 48]]
+    assert len(sampler(Speech(sound[: RATE // 2], Spans([(0, 0.5)])))) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "plays"),
+    [
+        ("a.WAV", {}, True),
+        ("a.mp3", {"codec": "libmp3lame"}, True),
+        ("a.mp4", {"codec": "aac", "audio_from": 0}, True),
+        ("a.wav", {"codec": "adpcm_ms"}, False),
+        ("a.wav", {"layout": "quad"}, False),
+        ("a.m4a", {"codec": "alac"}, False),
+        ("a.wma", {"codec": "wmav2", "rate": 44_100}, False),
+    ],
+)
+def test_what_browsers_play_depends_on_the_codec_too(tmp_path, name, settings, plays):
+    path = write(tmp_path / name, speech(1), **settings)
+    assert browsers_play(Recording("a", (path,))) == plays
+    assert not browsers_play(Recording("a", (path, path)))
+
+
+def test_a_shared_folder_is_refused_once_anything_else_has_written_there(tmp_path):
+    with shared_folder(tmp_path, "analyze") as draft:
+        (draft / "turns.csv").write_text("no words")
+    check_shareable(tmp_path)
+    (tmp_path / "turns.csv").write_text("my words")
+    with pytest.raises(demeanor.DemeanorError, match=r"turns\.csv"):
+        check_shareable(tmp_path)
+
+
+def test_a_figure_draws_its_table_and_gives_the_same_bytes_each_time(tmp_path):
+    table = pd.DataFrame(
+        {"recipe": "auto", "code": ["a", "a", "$\\b$"], "rating": [1, 2, 3], "score": [4, 5, 6]}
+    )
+    for name in ("first", "second"):
+        figure = demeanor.plots.model_against_coders(table)
+        demeanor.plots.save_figure(figure, tmp_path / name)
+    assert [axes.lines[-1].get_xydata().tolist() for axes in figure.axes] == [[[1, 4], [2, 5]], [[3, 6]]]
+    for suffix in ("svg", "pdf"):
+        assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()
+
+
+def test_the_timeline_figure_has_a_panel_for_each_speaker_of_one_recording():
+    who = {"recording": ["r", "r", "other"], "speaker": ["A", "B", "C"], "start": [0, 1, 0], "end": [1, 2, 1]}
+    table = pd.DataFrame(who | dict.fromkeys(EMOTIONS, 1 / 7))
+    assert [axes.get_title("left") for axes in demeanor.plots.timeline(table, "r").axes] == ["A", "B"]
+    with pytest.raises(demeanor.DemeanorError, match="no recording 'x'"):
+        demeanor.plots.timeline(table, "x")
