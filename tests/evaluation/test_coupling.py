@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from moods import simulate
+
 from demeanor.core.frames import Frames
 from demeanor.evaluation.coupling import Coupling, coupling
 

@@ -5,11 +5,11 @@ import sys
 
 import pandas as pd
 import pytest
+from media import CONVERSATION, write
 
 import demeanor
 from demeanor.io.audio import read_samples
 from demeanor.pipeline.demo import STUDY
-from media import CONVERSATION, write
 
 ODD = "é #1 50% 'a'" + ("" if sys.platform == "win32" else ' <script>"b"?')
 SPEAKER = "</script><script>alert(1)</script>"

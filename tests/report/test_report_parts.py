@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from media import speech, write
 
 import demeanor
 from demeanor.core.conversation import Conversation, Status, Voice
@@ -18,7 +19,6 @@ from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
 from demeanor.report.playback import browsers_play
 from demeanor.report.sharing import check_shareable, shared_folder
-from media import speech, write
 
 
 def test_the_pair_table_gives_each_speaker_their_own_figures():

@@ -12,6 +12,7 @@ import pandas as pd
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
+from demeanor.core.subject import Subject
 from demeanor.io.exports import dyadic
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.annotations import write_annotations
@@ -20,7 +21,7 @@ from demeanor.pipeline.cache import Cache, key_of
 from demeanor.pipeline.listening import MIN_SNR_DB
 from demeanor.pipeline.pairs import pair_table
 from demeanor.pipeline.results import Results, check_exports, problem_table
-from demeanor.pipeline.scorer import load_scorer
+from demeanor.pipeline.scorer import Scorer, load_scorer
 from demeanor.primitives.encoders import find_encoders
 from demeanor.primitives.tone import PROBABILITIES, overall
 from demeanor.report.analysis import write_report
@@ -97,7 +98,6 @@ def analyze(
         else None,
     )
     if out is not None:
-        codebook = scorer and Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits, subjects)
         with (
             batch.workers.capped(),
             (shared_folder if share else output_folder)(Path(out), "analyze") as draft,
@@ -110,11 +110,15 @@ def analyze(
                 analysis.tables,
                 draft,
                 Path(out),
-                codebook=codebook,
+                codebook=_codebook(scorer, subjects) if scorer else None,
                 unplayable=() if share else _unplayable(conversations),
                 shared=share,
             )
     return analysis
+
+
+def _codebook(scorer: Scorer, subjects: Sequence[Subject]) -> Codebook:
+    return Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits, subjects)
 
 
 def _unplayable(conversations: Sequence[Conversation]) -> set[str]:

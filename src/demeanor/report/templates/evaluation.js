@@ -40,6 +40,10 @@ function verdictRow(row) {
 }
 
 function inWords(row) {
+  if (rowsOf(data.predictions, row).every(({ rating }) => rating === 0 || rating === 1)) {
+    return `The ${count(row.n, "case")} are in two classes, which the model told apart with a weighted accuracy of ` +
+      `${percent(row.accuracy)}. If those are only the highest and lowest ratings, expect less on everyone.`;
+  }
   const coders = row.difference == null
     ? "Too little was rated twice to compare the model with a coder."
     : `Its correlation with the other coders differs from one coder’s by ${signed(row.difference)} (95% interval ` +
