@@ -24,11 +24,11 @@ def test_only_the_gru_in_order_finds_the_order_code_and_nothing_finds_identity()
     actors, voices, sequences, ratings = np.arange(240) // 2, rng.normal(0, 0.3, (120, 8)), [], []
     identities = rng.permutation(np.resize([1, 9], 120))
     for actor in actors:
-        values, script = _script({"order": "anger"}, rng)
+        values, script = _script({"rising": "anger"}, rng)
         sequences.append(
             voices[actor] + 2 * (np.array(script) == "anger")[:, None] + rng.normal(size=(16, 8))
         )
-        ratings.append([values["order"], identities[actor]])
+        ratings.append([values["rising"], identities[actor]])
     made = study(sequences, ratings, actors)
 
     def accuracies(recipe):
@@ -74,7 +74,7 @@ def test_a_composed_study_holds_what_its_ratings_say(shared, tmp_path):
     planted = pd.read_csv(tmp_path / "planted.csv")
     for row in ratings.itertuples():
         script = planted.query("recording == @row.recording and speaker == @row.speaker")["emotion"].tolist()
-        assert script[8:].count("anger") == (4 if row.order == 9 else 0) == 4 - script[:8].count("anger")
+        assert script[8:].count("anger") == (4 if row.rising == 9 else 0) == 4 - script[:8].count("anger")
         assert script.count("happiness") == round((row.proportion - 1) * 6 / 8)
         assert script.count("fear") == (row.burst == 9)
     others = pd.read_csv(tmp_path / "other-actors" / "clips.csv", dtype=str)

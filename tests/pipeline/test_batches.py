@@ -87,3 +87,11 @@ def test_every_container_gives_the_same_turns_and_emotions(tmp_path):
         np.testing.assert_allclose(each, times["reference"], atol=0.05, err_msg=name)
     emotions = result.speakers.set_index("recording")[list(EMOTIONS)]
     assert (emotions - emotions.loc["reference"]).abs().max(axis=None) < 0.03
+
+
+def test_results_inside_the_folder_of_recordings_are_not_recordings(tmp_path):
+    media.write(tmp_path / "a.wma", media.speech(3), codec="wmav2")
+    for _ in range(2):
+        result = demeanor.analyze(tmp_path, out=tmp_path / "results", speakers=1)
+    assert list((tmp_path / "results").rglob("*.flac"))
+    assert result.speakers["recording"].tolist() == ["a"]

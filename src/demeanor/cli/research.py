@@ -91,7 +91,7 @@ def compose(
     corpus: Annotated[Path, Argument(help="An emotion corpus.")],
     out: o.Out,
     codes: Annotated[
-        str | None, Option(help="Any of order,proportion,burst,identity.", metavar="A,B")
+        str | None, Option(help="Any of rising,proportion,burst,identity.", metavar="A,B")
     ] = None,
     couples: Annotated[int, Option(help="Pairs of actors to set aside.", min=1)] = 12,
     sessions: Annotated[int, Option(help="Recordings of each pair.", min=1)] = 8,

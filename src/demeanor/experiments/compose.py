@@ -20,7 +20,7 @@ from demeanor.io.turns import write_turns
 from demeanor.pipeline.batch import AnyPath
 from demeanor.pipeline.emotions.clips import ClipSpeech, labelled_clips
 
-CODES = ("order", "proportion", "burst", "identity")
+CODES = ("rising", "proportion", "burst", "identity")
 # Dealt to the codes in the order asked for, the easiest to hear first.
 _EMOTIONS = ("anger", "happiness", "fear")
 _TURNS, _ORDERED, _MOST_PROPORTION = 16, 4, 6
@@ -31,7 +31,7 @@ ratings are planted values, not anyone's judgement. Each speaker has {turns} tur
 
 | Code | 9 means | 1 means |
 |---|---|---|
-| order | {ordered} emotional turns in the last half | as many in the first half |
+| rising | {ordered} emotional turns in the last half | as many in the first half |
 | proportion | {most} emotional turns, anywhere | none |
 | burst | one emotional turn | none |
 | identity | the actor drew a 9, whatever they say | the actor drew a 1 |
@@ -119,7 +119,7 @@ def _script(emotion_of: Mapping[str, str], rng: Generator) -> tuple[dict[str, fl
     script, values = np.full(_TURNS, "neutral", object), {}
     for code in filter(emotion_of.__contains__, CODES):
         free, high = np.flatnonzero(script == "neutral"), int(rng.integers(2))
-        if code == "order":
+        if code == "rising":
             places, share = rng.choice(_TURNS // 2, _ORDERED, replace=False) + high * _TURNS // 2, float(high)
         else:
             count = int(rng.integers(_MOST_PROPORTION + 1)) if code == "proportion" else high

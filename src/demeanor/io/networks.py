@@ -11,6 +11,7 @@ from typing import Any
 
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import ModelError
+from demeanor.io.homes import models_home
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 
@@ -71,10 +72,7 @@ class Download:
 
     def path(self) -> Path:
         """Where it lies on this computer: under DEMEANOR_MODELS if that is set. Never uses the network."""
-        from platformdirs import user_data_path
-
-        folder = Path(os.environ.get("DEMEANOR_MODELS") or user_data_path("demeanor", appauthor=False))
-        return folder / self.repository / self.file
+        return models_home() / self.repository / self.file
 
     def require(self) -> Path:
         if not self.path().exists():

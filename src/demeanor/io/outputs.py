@@ -27,9 +27,15 @@ def output_folder(folder: Path, command: str) -> Iterator[Path]:
     # Beside `folder`'s own files and one level deep, so that moves are atomic.
     with tempfile.TemporaryDirectory(prefix=f".draft-{command}-", dir=folder) as name:
         yield Path(name)
-        _publish(Path(name), folder, folder / f".demeanor-{command}.json")
+        _publish(Path(name), folder, _record(folder, command))
     for abandoned in folder.glob(f".draft-{command}-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
+
+
+def written_by(command: str, folder: Path) -> set[Path]:
+    """What `command` last wrote in `folder`, with the folder of what it replaced. Empty if it never ran there."""
+    names = _names(_record(folder, command))
+    return {folder / name for name in [*names, EARLIER] if names}
 
 
 def check_writable(folder: Path) -> None:
@@ -45,9 +51,8 @@ def check_writable(folder: Path) -> None:
 
 def _publish(draft: Path, folder: Path, record: Path) -> None:
     names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
-    before = json.loads(record.read_bytes()) if record.exists() else []
     archive = folder / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {draft.name[-4:]}"
-    for name in sorted({*names, *before}):
+    for name in sorted({*names, *_names(record)}):
         old, new = folder / name, draft / name
         if ".." in Path(name).parts or Path(name).anchor:
             continue
@@ -57,6 +62,14 @@ def _publish(draft: Path, folder: Path, record: Path) -> None:
             _move(new, old)
     with replacing(record) as path:
         path.write_text(json.dumps(names), encoding="ascii")
+
+
+def _record(folder: Path, command: str) -> Path:
+    return folder / f".demeanor-{command}.json"
+
+
+def _names(record: Path) -> list[str]:
+    return list(json.loads(record.read_bytes())) if record.exists() else []
 
 
 def _move(source: Path, target: Path) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE
 from demeanor.io import turns
 from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
+from demeanor.io.outputs import written_by
 
 _SOUND = (
     ".aac .aif .aifc .aiff .amr .au .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .sph .w64 .wav .wma"
@@ -81,17 +82,23 @@ def _recordings(sources: Sequence[Path]) -> Iterator[Recording]:
         yield Recording(place.stem, _files(place), next(iter(transcripts[place.parent][place.stem]), None))
 
 
-def _places(source: Path) -> Iterator[Path]:
+def _places(source: Path, ours: Set[Path] = frozenset()) -> Iterator[Path]:
     """Each recording's file, or its folder of a file per person."""
     if not source.exists():
         raise StudyError(f"{source} does not exist.", "Check the path.")
     if not source.is_dir() or source.suffix.lower() == PER_PERSON:
         yield source
         return
+    # Results may hold playable copies, which are not recordings.
+    ours = ours | written_by("analyze", source)
     for entry in _visible(source):
+        if entry in ours:
+            continue
         if entry.is_dir():
             # A link to a folder may lead back up the tree.
-            yield from () if entry.is_symlink() and entry.suffix.lower() != PER_PERSON else _places(entry)
+            yield from (
+                () if entry.is_symlink() and entry.suffix.lower() != PER_PERSON else _places(entry, ours)
+            )
         elif entry.suffix.lower() in SUFFIXES:
             yield entry
 

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
 from demeanor.io.atomic import replacing
+from demeanor.io.homes import cache_home
 
 _DEFAULT_GB = 20
 
@@ -40,8 +40,7 @@ class Cache:
     @classmethod
     def open(cls) -> Self:
         """In DEMEANOR_CACHE if that is set. Always a folder of our own, so clearing it harms nothing else."""
-        home = Path(os.environ.get("DEMEANOR_CACHE") or user_cache_path("demeanor", appauthor=False))
-        folder = home.absolute() / "demeanor-derived"
+        folder = cache_home() / "demeanor-derived"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return cls(folder)
 

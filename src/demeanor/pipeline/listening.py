@@ -121,7 +121,7 @@ class Hearing(ExitStack):
 
         transcript = recording.transcript and (recording.transcript.name, self._digest(recording.transcript))
         return self._cache.data(
-            key_of(self._sound_key, recording.id, transcript, count, find.VERSION), search
+            key_of(self._sound_key, recording.id, transcript, recording.turns, count, find.VERSION), search
         )
 
     def _measure(self) -> dict[str, Any]:

@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 # A worker whose parent was killed leaves after this many idle seconds.
 _IDLE_SECONDS = 10
+# loky would take a large network, once loaded, for a leak.
+_ENVIRONMENT = dict.fromkeys(THREAD_VARIABLES, "1") | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,7 @@ def _in_processes(
     def run(item: Item) -> Result:
         thread = threading.get_ident()
         if thread not in pools:
-            pools[thread] = loky.ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, env=dict.fromkeys(THREAD_VARIABLES, "1")
-            )
+            pools[thread] = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT)
         try:
             return pools[thread].submit(task, item).result()  # type: ignore[no-any-return]
         except BrokenExecutor:
