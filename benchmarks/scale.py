@@ -28,6 +28,7 @@ from demeanor.recipes.table import RECIPES
 
 _SHAPES = {
     "tone": (300, 775, np.float16),
+    "whisper": (300, 1536, np.float16),
     "lld420-5s": (296, 420, np.float32),
     "words": (60, 384, np.float16),
 }

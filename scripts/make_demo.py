@@ -68,7 +68,7 @@ def main() -> None:
     pairs = itertools.cycle(itertools.permutations(VOICES, 2))
     ratings = []
     for number in progress(range(1, N_RATED + 1), "Speaking"):
-        name, people = f"couple_{number:02}", [Person(voice, next(levels[voice])) for voice in next(pairs)]
+        name, people = f"synthetic_{number:02}", [Person(voice, next(levels[voice])) for voice in next(pairs)]
         write_conversation(STUDY / "rated" / name, people, random)
         for speaker, person in zip(SPEAKERS, people, strict=True):
             for rater, bias in RATER_BIASES.items():
@@ -76,7 +76,7 @@ def main() -> None:
                 ratings.append((name, speaker, rater, min(max(rating, 1), 9)))
     write_table(STUDY / "ratings.csv", ("recording", "speaker", "rater", "animation"), ratings)
 
-    name, people = f"couple_{N_RATED + 1}", [Person(VOICES[1], 8), Person(VOICES[0], 2)]
+    name, people = f"synthetic_{N_RATED + 1}", [Person(VOICES[1], 8), Person(VOICES[0], 2)]
     write_conversation(STUDY / "new" / name, people, random)
     truth = [(name, speaker, person.animation) for speaker, person in zip(SPEAKERS, people, strict=True)]
     write_table(STUDY / "truth.csv", ("recording", "speaker", "animation"), truth)

@@ -20,7 +20,7 @@ REFERENCE = ROOT / "tests" / "features" / "kaldi_reference"
 def main() -> None:
     # The samples are stored too, as Opus decoders differ in their last bits.
     wav = REFERENCE.with_suffix(".wav")
-    kaldi.write_wav(wav, read_samples(ROOT / "src/demeanor/demo_study/new/couple_25.opus")[: 5 * RATE])
+    kaldi.write_wav(wav, read_samples(ROOT / "src/demeanor/demo_study/new/synthetic_25.opus")[: 5 * RATE])
     with TemporaryDirectory() as scratch:
         for command in kaldi.commands(wav, Path(scratch)):
             subprocess.run(command, cwd=scratch, check=True)

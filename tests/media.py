@@ -10,7 +10,7 @@ from demeanor.core.signal import RATE
 from demeanor.io.audio import read_samples
 from demeanor.pipeline.demo import STUDY
 
-CONVERSATION = STUDY / "new" / "couple_25.opus"
+CONVERSATION = STUDY / "new" / "synthetic_25.opus"
 
 
 def speech(seconds=8):

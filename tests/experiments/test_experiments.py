@@ -64,7 +64,7 @@ def test_the_figures_set_low_ratings_beside_high_ones(name):
         low, high = table["rating"].unique()
         assert low < 4 < 6 < high
     else:
-        shares = table.filter(like="couple_").to_numpy()
+        shares = table.filter(like="synthetic_").to_numpy()
         np.testing.assert_allclose(shares.sum(axis=1), 1, atol=1e-3)
         assert shares.shape == (10, 10) and not shares.diagonal().any()
 

@@ -24,6 +24,6 @@ def few(tmp_path):
     """A folder of six of the demo's recordings, with their turn files."""
     folder = tmp_path / "some recordings é"
     folder.mkdir()
-    for path in STUDY.glob("rated/couple_0[1-6].*"):
+    for path in STUDY.glob("rated/synthetic_0[1-6].*"):
         shutil.copy(path, folder)
     return folder

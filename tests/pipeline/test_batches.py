@@ -30,10 +30,10 @@ def test_only_what_changed_is_decoded_again(few, monkeypatch):
     )
     pd.testing.assert_frame_equal(demeanor.analyze(few).timeline, before.timeline)
     assert opened == []
-    turns = few / "couple_03.rttm"
+    turns = few / "synthetic_03.rttm"
     turns.write_text(turns.read_text().replace("Partner_B", "Guest"))
     assert "Guest" in set(demeanor.analyze(few).speakers["speaker"])
-    assert opened == ["couple_03"]
+    assert opened == ["synthetic_03"]
 
 
 def test_a_dask_cluster_gives_the_local_tables(few, tmp_path, monkeypatch):

@@ -42,7 +42,7 @@ def test_a_model_keeps_the_manifold_that_it_was_trained_with(tmp_path):
 
 def test_a_recording_is_most_similar_to_its_own_copy(tmp_path):
     media.write(tmp_path / "copy.mp3", media.speech(20), codec="mp3")
-    recordings = [tmp_path / "copy.mp3", media.CONVERSATION, *STUDY.glob("rated/couple_0[1-4].opus")]
+    recordings = [tmp_path / "copy.mp3", media.CONVERSATION, *STUDY.glob("rated/synthetic_0[1-4].opus")]
     result = demeanor.similar(recordings, out=tmp_path / "out", speakers=1)
-    assert result.closest.set_index("recording").loc["copy", "closest"] == "couple_25"
+    assert result.closest.set_index("recording").loc["copy", "closest"] == "synthetic_25"
     assert (tmp_path / "out" / "similarity.png").exists()

@@ -149,18 +149,18 @@ def test_a_rating_that_fits_no_voice_is_refused(ratings, tmp_path):
 
 
 def test_check_lists_every_problem_at_once(few, ratings):
-    ratings = ratings[ratings["recording"] <= "couple_05"].replace("couple_01", "couple_1")
+    ratings = ratings[ratings["recording"] <= "synthetic_05"].replace("synthetic_01", "synthetic_1")
     ratings.loc[10, "animation"] = -99
     for suffix in ("opus", "rttm"):
-        shutil.copy(few / f"couple_05.{suffix}", few / f"couple_06.{suffix}")
-    (few / "couple_06.rttm").write_text((few / "couple_06.rttm").read_text().replace("_05", "_06"))
+        shutil.copy(few / f"synthetic_05.{suffix}", few / f"synthetic_06.{suffix}")
+    (few / "synthetic_06.rttm").write_text((few / "synthetic_06.rttm").read_text().replace("_05", "_06"))
     problems = demeanor.check(few, pd.concat([ratings, ratings[-1:]]))
     text = " ".join(problems["problem"] + problems["remedy"])
     assert len(problems) == 4
-    assert "Write 'couple_01'" in text and "-99" in text and "the same file as couple_05" in text
+    assert "Write 'synthetic_01'" in text and "-99" in text and "the same file as synthetic_05" in text
 
 
 def test_suggest_names_only_unrated_recordings(ratings):
-    chosen = demeanor.suggest(RATED, ratings[ratings["recording"] <= "couple_20"], count=9).suggestions
-    assert sorted(chosen["recording"]) == [f"couple_{number}" for number in range(21, 25)]
+    chosen = demeanor.suggest(RATED, ratings[ratings["recording"] <= "synthetic_20"], count=9).suggestions
+    assert sorted(chosen["recording"]) == [f"synthetic_{number}" for number in range(21, 25)]
     assert chosen["gain"].is_monotonic_decreasing

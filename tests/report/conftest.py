@@ -15,7 +15,7 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 def rated():
     """The demo's recordings, and the ratings of eight, for a code whose name is markup."""
     ratings = pd.read_csv(STUDY / "ratings.csv").rename(columns={"animation": "<b>$warmth^$"})
-    return STUDY / "rated", ratings[ratings["recording"] <= "couple_08"]
+    return STUDY / "rated", ratings[ratings["recording"] <= "synthetic_08"]
 
 
 @pytest.fixture(scope="session")

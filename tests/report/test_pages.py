@@ -27,9 +27,11 @@ def study(model, tmp_path_factory):
     pd.DataFrame(turns, columns=["start", "end", "speaker", "text"]).to_csv(
         folder / f"{ODD}.csv", index=False
     )
-    for path in [*STUDY.glob("rated/couple_01.*"), STUDY / "rated" / "couple_02.rttm"]:
+    for path in [*STUDY.glob("rated/synthetic_01.*"), STUDY / "rated" / "synthetic_02.rttm"]:
         shutil.copy(path, folder)
-    write(folder / "couple_02.aiff", read_samples(STUDY / "rated" / "couple_02.opus"), codec="pcm_s16be")
+    write(
+        folder / "synthetic_02.aiff", read_samples(STUDY / "rated" / "synthetic_02.opus"), codec="pcm_s16be"
+    )
     shutil.copy(CONVERSATION, folder / "twin.opus")
     shutil.copy(folder / f"{ODD}.csv", folder / "twin.csv")
     (folder / "wrecked.wav").write_text("not sound")
@@ -51,7 +53,7 @@ def playing_from(page):
     return page.evaluate("window.began")
 
 
-@pytest.mark.parametrize("name", [ODD, "couple_02"], ids=["linked", "copied"])
+@pytest.mark.parametrize("name", [ODD, "synthetic_02"], ids=["linked", "copied"])
 def test_a_moment_plays_from_its_time(page, study, name):
     open_recording(page, study[1], name)
     moment = page.locator(".lowered .moment").last
@@ -115,10 +117,10 @@ def test_the_index_puts_problems_first_and_sorts_and_filters(page, study):
     scores = page.locator(".index td strong").all_inner_texts()
     assert list(map(float, scores[:-1])) == pytest.approx(sorted(study[2].codes["score"])[::-1], abs=0.051)
     page.get_by_role("searchbox").fill("COUPLE partner_b")
-    assert sorted(page.locator(".index a").all_inner_texts()) == ["couple_01", "couple_02"]
+    assert sorted(page.locator(".index a").all_inner_texts()) == ["synthetic_01", "synthetic_02"]
     assert page.locator(".map circle:not(.dim)").count() == 2
     page.locator(".map circle").first.click()
-    page.wait_for_url("**/couple_01.html")
+    page.wait_for_url("**/synthetic_01.html")
 
 
 def test_one_recording_is_the_front_page_and_plays_after_the_report_moves(page, tmp_path):
@@ -165,7 +167,7 @@ def test_a_rerun_changes_no_page_and_decodes_nothing(study, model, monkeypatch, 
     for name in ("open_recording", "av"):
         monkeypatch.delattr(f"demeanor.report.playback.{name}")
     demeanor.analyze(folder, out=out, model=model, jobs=1)
-    assert {path.suffix for path in out.glob("earlier/**/*.*") if path.is_file()} <= {".eaf"}
+    assert not (out / "earlier").exists()
     assert len(list(out.glob("audio/*"))) == 1
     assert "holds audio" in caplog.text
 

@@ -49,7 +49,11 @@ class Spans:
         return Spans(np.concatenate([self.pairs, other.pairs]))
 
     def __invert__(self) -> "Spans":
-        return Spans(np.r_[-np.inf, self.pairs.ravel(), np.inf])
+        # Already in order, so the constructor's sorting is skipped.
+        start, end = np.append(-np.inf, self.end), np.append(self.start, np.inf)
+        gaps = Spans.__new__(Spans)
+        gaps.start, gaps.end = start[end > start], end[end > start]
+        return gaps
 
     def __and__(self, other: "Spans") -> "Spans":
         return ~(~self | ~other)

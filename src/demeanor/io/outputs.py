@@ -32,6 +32,11 @@ def output_folder(folder: Path, command: str) -> Iterator[Path]:
         shutil.rmtree(abandoned, ignore_errors=True)
 
 
+def final_place(path: Path) -> Path:
+    """Where a file in a draft folder will lie."""
+    return Path(*(part for part in path.parts if not part.startswith(".draft-")))
+
+
 def written_by(command: str, folder: Path) -> set[Path]:
     """What `command` last wrote in `folder`, with the folder of what it replaced. Empty if it never ran there."""
     names = _names(_record(folder, command))

@@ -8,7 +8,7 @@ from pathlib import Path
 from demeanor.core.errors import ModelError
 from demeanor.core.frames import Frames
 from demeanor.io.networks import SHIPPED, Network
-from demeanor.primitives import manifold, paper, tone, words
+from demeanor.primitives import manifold, paper, tone, whisper, words
 from demeanor.primitives.speech import Speech
 
 VERSION = "1"
@@ -17,6 +17,7 @@ VERSION = "1"
 # Name: the function, and the file that holds its network.
 ENCODERS: dict[str, tuple[Callable[..., Frames], str | None]] = {
     "tone": (tone.tone, "tone.onnx"),
+    "whisper": (whisper.whisper, "whisper.onnx"),
     **{f"er{depth}": (partial(paper.layer, depth=depth), "er.onnx") for depth in range(5)},
     "er-unbroken": (paper.unbroken, "er.onnx"),
     "ec": (paper.decisions, "er.onnx"),

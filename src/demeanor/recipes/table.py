@@ -19,6 +19,7 @@ _AUTO = Linear(
         Pooled("tone", ("spread",)),
         Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N),
         Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N, partner=True),
+        Pooled("whisper", ("mean",)),
         Pooled("lld420-5s", ("mean",)),
         Pooled("words", ("mean",)),
         Timing(),

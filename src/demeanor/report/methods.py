@@ -35,6 +35,7 @@ _PRIMITIVES = {
         "second-by-second vocal emotion, from a network adapted from Whisper (Radford et al., 2023)",
         _WHISPER,
     ),
+    "whisper": ("the states of Whisper's encoder (Radford et al., 2023)", _WHISPER),
     "e": ("the emotion networks of Li et al. (2020)", _FIRST_PAPER),
     "lld": ("acoustic functionals (Li et al., 2017)", _SECOND_PAPER),
     "manifold": ("the behaviour manifold of Li et al. (2017)", _SECOND_PAPER),

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 import torch
 from torch import Tensor, nn
 
-from demeanor.training.tone_network import Dense
+from demeanor.training.whisper_networks import Dense
 
 _STRONG_DIRECTIONS = 96
 

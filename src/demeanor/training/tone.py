@@ -21,7 +21,7 @@ from demeanor.training.augment import change_speed, crop, random_channel
 from demeanor.training.conditioning import conditioned
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, fit, tensor
-from demeanor.training.tone_network import ToneNetwork
+from demeanor.training.whisper_networks import ToneNetwork
 
 _BATCHES_FOR_CONDITIONING = 24
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turns
 from demeanor.io.atomic import replacing
+from demeanor.io.outputs import final_place
 from demeanor.io.turns.chat import read_chat
 from demeanor.io.turns.cues import audacity_label, read_audacity, read_subtitles
 from demeanor.io.turns.eaf import format_eaf, read_eaf
@@ -73,7 +74,7 @@ def write_turns(
         case ".textgrid":
             content = format_textgrid(to_tiers(turns, emotions), seconds)
         case ".eaf":
-            content = format_eaf(to_tiers(turns, emotions), media, path.parent)
+            content = format_eaf(to_tiers(turns, emotions), media, final_place(path).parent)
         case _:
             raise RecordingError(f"Turns cannot be written as {path.name}.", "Use .rttm, .TextGrid or .eaf.")
     with replacing(path) as draft:

@@ -72,7 +72,10 @@ def _labels(tier: Element, times: dict[str, float], place: str) -> Iterator[Turn
 
 def format_eaf(tiers: list[Tier], media: Path, folder: Path) -> str:
     """`folder` is where the file will lie; ELAN finds media that moved along with it."""
-    date = datetime.now(UTC).isoformat(timespec="seconds")
+    # The recording's date, so that the same turns give the same file.
+    date = datetime.fromtimestamp(media.stat().st_mtime if media.exists() else 0, UTC).isoformat(
+        timespec="seconds"
+    )
     root = Element("ANNOTATION_DOCUMENT", AUTHOR="demeanor", DATE=date, FORMAT="3.0", VERSION="3.0")
     root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")

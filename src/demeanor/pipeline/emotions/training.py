@@ -122,10 +122,10 @@ def paper_network(clips: pd.DataFrame, *, epochs: int | None = None, as_publishe
 def _tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
     from demeanor.training.export import read_weights
     from demeanor.training.tone import Examples, export_tone, fit_tone
-    from demeanor.training.tone_network import ToneNetwork
+    from demeanor.training.whisper_networks import ToneNetwork
 
     if start == "whisper":
-        network = ToneNetwork.from_whisper(WHISPER.require(), _WHISPER_LAYERS)
+        network = ToneNetwork(_WHISPER_LAYERS).load_whisper(WHISPER.require())
     else:
         network = ToneNetwork.from_exported(read_weights(provenance.load("tone")[0]))
     schedule, training = _lasting(_TONE_SCHEDULES[start], epochs), clips[clips["part"] == "training"]

@@ -1,4 +1,4 @@
-"""The default emotion network: the first layers of Whisper-tiny's encoder, at half its frame rate."""
+"""Networks made from Whisper-tiny's encoder (Radford et al. 2023)."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +15,7 @@ from demeanor.features.logmel import N_BANDS
 
 _WIDTH = 384
 _HEADS = 6
-_MAX_TOKENS = 250
+_MAX_FRAMES = 1000
 
 
 class Dense(nn.Module):
@@ -56,48 +56,39 @@ class Layer(nn.Module):
         return tokens + self.fc2(F.gelu(self.fc1(self.final_layer_norm(tokens))))  # type: ignore[no-any-return]
 
 
-class ToneNetwork(nn.Module):
-    """Log mel (batch, frames, bands) to emotion logits and each layer's states, one token per four frames."""
+class Trunk(nn.Module):
+    """Whisper's encoder, on log mel of shape (batch, frames, bands). Each token covers `2 * merged` frames."""
 
-    def __init__(self, n_layers: int) -> None:
+    def __init__(self, n_layers: int, *, merged: int) -> None:
         super().__init__()
-        self.conv1 = Dense(6 * N_BANDS, _WIDTH)
+        self.merged = merged
+        self.conv1 = Dense(3 * merged * N_BANDS, _WIDTH)
         self.conv2 = Dense(3 * _WIDTH, _WIDTH)
-        self.positions = nn.Parameter(torch.zeros(_MAX_TOKENS, _WIDTH), requires_grad=False)
+        self.positions = nn.Parameter(torch.zeros(_MAX_FRAMES // (2 * merged), _WIDTH), requires_grad=False)
         self.layers = nn.ModuleList(Layer() for _ in range(n_layers))
-        # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
-        width = n_layers * _WIDTH
-        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), Dense(width, len(EMOTIONS)))
 
-    @classmethod
-    def from_whisper(cls, weights: Path, n_layers: int) -> Self:
-        network = cls(n_layers)
+    def load_whisper(self, weights: Path) -> Self:
         prefix = "model.encoder."
         with safe_open(weights, "pt") as file:
             names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
             state = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
-        state["positions"] = state.pop("embed_positions.weight")[:_MAX_TOKENS].T
-        # Each tap of the first convolution starts as the mean of two frames, which halves all later work.
-        state["conv1.weight"] = state["conv1.weight"].repeat_interleave(2, dim=2) / 2
-        flipped = {name: value.permute(*range(value.ndim)[::-1]) for name, value in state.items()}
-        own = network.state_dict()
-        network.load_state_dict(
-            own | {name: flipped[name].reshape(own[name].shape) for name in own if name in state}
+        state["positions"] = state.pop("embed_positions.weight")[: len(self.positions)].T
+        # Each tap of the first convolution starts as the mean of the frames that it merges.
+        state["conv1.weight"] = state["conv1.weight"].repeat_interleave(self.merged, dim=2) / self.merged
+        return self._load({name: value.permute(*range(value.ndim)[::-1]) for name, value in state.items()})
+
+    def _load(self, state: Mapping[str, Tensor]) -> Self:
+        own = self.state_dict()
+        self.load_state_dict(
+            own | {name: state[name].reshape(own[name].shape) for name in own if name in state}
         )
-        return network
+        return self
 
-    @classmethod
-    def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
-        """To go on training an encoder, from what `read_weights` finds in it."""
-        network = cls(len({name.split(".")[1] for name in weights if name.startswith("layers.")}))
-        own = network.state_dict()
-        network.load_state_dict(own | {name: torch.tensor(weights[name]) for name in own if name in weights})
-        return network
-
-    def states(self, mel: Tensor) -> Tensor:
-        """Every layer's output side by side, shape (batch, frames / 4, layers * 384)."""
+    def by_layer(self, mel: Tensor) -> list[Tensor]:
+        """Each layer's output, shape (batch, tokens, 384)."""
         # Both convolutions are products over stacked neighbours, which int8 runs quickly.
-        tokens = F.gelu(self.conv1(_with_neighbours(mel.reshape(mel.shape[0], -1, 2 * N_BANDS), stride=1)))
+        frames = mel.reshape(mel.shape[0], -1, self.merged * N_BANDS)
+        tokens = F.gelu(self.conv1(_with_neighbours(frames, stride=1)))
         tokens = F.gelu(self.conv2(_with_neighbours(tokens, stride=2)))
         positions = self.positions[: tokens.shape[1]]
         tokens = tokens + positions
@@ -106,7 +97,36 @@ class ToneNetwork(nn.Module):
             tokens = layer(tokens)
             # Left in, the positions would make a mean over tokens depend on their number.
             states.append(tokens - positions)
-        return torch.cat(states, dim=2)
+        return states
+
+
+class FrozenWhisper(Trunk):
+    """The whole encoder as published. One clip to the states of its second and fourth layers, by token."""
+
+    def __init__(self) -> None:
+        super().__init__(4, merged=1)
+
+    def forward(self, mel: Tensor) -> Tensor:
+        return torch.cat(self.by_layer(mel)[1::2], dim=2)[0]
+
+
+class ToneNetwork(Trunk):
+    """The first layers at half of the frame rate, which halves the work, under a linear head for emotions."""
+
+    def __init__(self, n_layers: int) -> None:
+        super().__init__(n_layers, merged=2)
+        # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
+        width = n_layers * _WIDTH
+        self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), Dense(width, len(EMOTIONS)))
+
+    @classmethod
+    def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
+        """To go on training an encoder, from what `read_weights` finds in it."""
+        network = cls(len({name.split(".")[1] for name in weights if name.startswith("layers.")}))
+        return network._load({name: torch.tensor(value) for name, value in weights.items()})
+
+    def states(self, mel: Tensor) -> Tensor:
+        return torch.cat(self.by_layer(mel), dim=2)
 
     def clip_logits(self, mel: Tensor) -> Tensor:
         return self.head(self.states(mel).mean(dim=1))  # type: ignore[no-any-return]
