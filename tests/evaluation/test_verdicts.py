@@ -100,3 +100,15 @@ def test_subgroups_reveal_a_bias():
     scores = made.means + (np.arange(40) >= 20)[:, None]
     rows = subgroups(Predictions(replace(made, subjects=people), scores, made.groups))
     assert {row.subgroup: round(row.bias, 6) for row in rows} == {"up to 19.5": 0, "over 19.5": 1}
+
+
+def test_a_few_double_coded_targets_cannot_show_that_a_coder_is_equalled():
+    made, truth = planted(100, seconds=1, raters=2, rater_noise=0.5)
+    made.ratings[12:, :, 1] = np.nan
+    predictions = Predictions(made, 5 + truth[:, None], assign_folds(made.groups, 10))
+    assert judge(predictions, predictions)[0].verdict == "useful with checking"
+
+
+def test_a_rating_at_the_floor_is_never_a_high_extreme():
+    kept = extremes(study([np.zeros((2, 1))] * 10, [1] * 9 + [5]))
+    assert kept.means.ravel().tolist() == [0, 0, 1]

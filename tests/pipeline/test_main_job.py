@@ -164,3 +164,13 @@ def test_suggest_names_only_unrated_recordings(ratings):
     chosen = demeanor.suggest(RATED, ratings[ratings["recording"] <= "synthetic_20"], count=9).suggestions
     assert sorted(chosen["recording"]) == [f"synthetic_{number}" for number in range(21, 25)]
     assert chosen["gain"].is_monotonic_decreasing
+
+
+def test_a_third_voice_that_is_never_heard_alone_stops_nothing(few, ratings, tmp_path):
+    with (few / "synthetic_01.rttm").open("a") as file:
+        file.write("SPEAKER synthetic_01 1 1.0 0.1 <NA> <NA> Guest <NA> <NA>\n")
+    demeanor.train(few, ratings[ratings["recording"] <= "synthetic_06"], out=tmp_path / "model")
+    codes = demeanor.analyze(few / "synthetic_01.opus", model=tmp_path / "model").codes
+    assert codes.loc[codes["score"].isna(), ["speaker", "status"]].values.tolist() == [
+        ["Guest", "too little speech"]
+    ]

@@ -13,7 +13,7 @@ from demeanor.recipes.table import RECIPES
 from demeanor.recipes.targets import blend_weights, consensus
 
 
-@pytest.mark.parametrize("width", [5, 80])
+@pytest.mark.parametrize("width", [2, 80])
 def test_ridge_matches_scikit_learn_refitted_without_each_group(width):
     rng = np.random.default_rng(0)
     features = rng.normal(size=(30, width)) / np.sqrt(width)

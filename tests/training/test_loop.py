@@ -10,8 +10,8 @@ from demeanor.training.whisper_networks import ToneNetwork
 STEADY = Schedule(epochs=6, rate=1.0, batch=1, decay=0)
 
 
-def climb(*, stop_at=None, **options):
-    """Adam moves a weight by its rate at each step, so the weight counts the epochs that were kept."""
+def climb(loss=torch.neg, *, stop_at=None, **options):
+    """On a slope Adam moves a weight by its rate at each step, so the weight counts the epochs that were kept."""
     network, epochs = torch.nn.Linear(1, 1, bias=False), []
     torch.nn.init.zeros_(network.weight)
 
@@ -22,18 +22,21 @@ def climb(*, stop_at=None, **options):
         return [None]
 
     options = {name: (lambda v=v: v(network)) if callable(v) else v for name, v in options.items()}
-    fit(network, batches, lambda *_: -network.weight.sum(), STEADY, **options)
-    return round(network.weight.item()), len(epochs)
+    fit(network, batches, lambda *_: loss(network.weight).sum(), STEADY, **options)
+    return round(network.weight.item(), 4), len(epochs)
 
 
 def test_the_best_epoch_is_kept():
     assert climb(validation_loss=lambda network: abs(network.weight.item() - 2)) == (2, 6)
 
 
-def test_an_interrupted_run_resumes(tmp_path):
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
+    def bowl(weight):
+        return (weight - 2.5).square()
+
     with pytest.raises(KeyboardInterrupt):
-        climb(stop_at=4, checkpoint=tmp_path / "run")
-    assert climb(checkpoint=tmp_path / "run") == (6, 2)
+        climb(bowl, stop_at=4, checkpoint=tmp_path / "run")
+    assert climb(bowl, checkpoint=tmp_path / "run") == (climb(bowl)[0], 2)
 
 
 def test_the_rate_decays_as_in_the_paper():

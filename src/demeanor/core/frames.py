@@ -21,6 +21,8 @@ class Frames:
     @staticmethod
     def merged(parts: Sequence["Frames"]) -> "Frames":
         """The rows of one or more parts with the same columns, in order of start."""
+        # A part with no rows may not know its width.
+        parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) == 1:
             return parts[0]
         values, start, end = map(

@@ -15,6 +15,6 @@ class Schedule:
     warmup_steps: int = 0
 
     def rate_at(self, epoch: int, step: int) -> float:
-        """`step` counts the updates made since training began or resumed."""
+        """`step` counts the updates made since training began."""
         warmth = min((step + 1) / (self.warmup_steps + 1), 1)
         return float(self.rate * warmth * (1 - epoch / self.epochs) ** self.decay)

@@ -57,7 +57,7 @@ class Subject:
         return self._merged(others, encoder) if others else self.frames(encoder)[:0]
 
     def _merged(self, voices: Iterable[Voice], encoder: str) -> Frames:
-        frames = Frames.merged([voice.primitives[encoder] for voice in voices])
-        if self.start == 0 and self.end == np.inf:
-            return frames
-        return frames[(frames.end > self.start) & (frames.start < self.end)]
+        parts = [voice.primitives[encoder] for voice in voices]
+        if self.start > 0 or self.end < np.inf:
+            parts = [part[(part.end > self.start) & (part.start < self.end)] for part in parts]
+        return Frames.merged(parts)

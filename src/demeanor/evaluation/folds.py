@@ -1,5 +1,6 @@
 """Protocols: who is scored, and which groups are held out together."""
 
+import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from demeanor.core.arrays import Bools, Ints
 from demeanor.core.errors import StudyError
 from demeanor.core.study import Study
 
+log = logging.getLogger(__name__)
 _EXTREME_SHARE, _EXTREME_COUNT = 0.2, 70
 _VALIDATION_SHARE, _VALIDATION_GROUPS = 0.2, 10
 
@@ -59,15 +61,19 @@ def validation_rows(groups: Ints) -> Bools:
 def extremes(study: Study) -> Study:
     """The papers' two classes: per code and sex, the 70 highest and 70 lowest, or a fifth each if that is fewer.
 
-    Every other rating is masked, and subjects with none left are dropped. Ties fall in the study's order.
+    Every other rating is masked, and subjects with none left are dropped. Ties fall in the study's order,
+    but a rating that is in the low class is never in the high one too.
     """
     classes = np.full(study.means.shape, np.nan)
     sexes = study.attribute("sex")
+    if not any(sexes):
+        log.warning("The sheets have no `sex` column, so the extremes are taken among everyone together.")
     for sex in np.unique(sexes):
         for code, means in enumerate(study.means.T):
             rated = np.flatnonzero((sexes == sex) & ~np.isnan(means))
             ranked = rated[np.argsort(means[rated], kind="stable")]
             count = min(_EXTREME_COUNT, round(_EXTREME_SHARE * len(rated)))
-            classes[ranked[:count], code] = 0
-            classes[ranked[len(ranked) - count :], code] = 1
+            low, high = ranked[:count], ranked[len(ranked) - count :]
+            classes[low, code] = 0
+            classes[high[~np.isin(means[high], means[low])], code] = 1
     return replace(study, ratings=classes[:, :, None])[~np.isnan(classes).all(axis=1)]

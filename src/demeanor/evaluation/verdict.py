@@ -18,6 +18,8 @@ USEFUL_CORRELATION = 0.3
 CODER_MARGIN = 0.05
 """And for "as good as a coder", the model must be shown to trail a coder by less than this."""
 _FEWEST_SHARED = 5
+# With fewer groups that two coders rated, the bootstrap understates the doubt about the coders.
+_FEWEST_DOUBLE_CODED = 20
 
 
 class Verdict(StrEnum):
@@ -61,15 +63,17 @@ def judge(predictions: Predictions, baseline: Predictions) -> list[Figures]:
     for index, code in enumerate(study.codes):
         means, scores = study.means[:, index], predictions.scores[:, index]
         with_mean = correlation(scores, means, weights)
-        confounded = correlation(baseline.scores[:, index], means, weights)
+        # Held-out scores that know nothing correlate below zero, which would be too easy to beat.
+        confounded = np.fmax(correlation(baseline.scores[:, index], means, weights), 0)
         coder, model = _against_the_rest(study.ratings[:, index], scores, weights)
+        double_coded = len(np.unique(study.groups[np.sum(~np.isnan(study.ratings[:, index]), axis=1) > 1]))
         agreement = icc(study.ratings[:, index])
         fit, difference = with_interval(with_mean), with_interval(model - coder)
         rows.append(
             Figures(
                 code,
                 int(np.sum(~np.isnan(means))),
-                _verdict(correlation_low=fit[1], difference_low=difference[1]).value,
+                _verdict(fit[1], difference[1] if double_coded >= _FEWEST_DOUBLE_CODED else np.nan).value,
                 *fit,
                 float(mean_of_known(np.abs(scores - means), axis=0)),
                 float(weighted_accuracy(rated_classes[:, index], predicted_classes[:, index])),
@@ -103,7 +107,7 @@ def _against_the_rest(ratings: Floats, scores: Floats, weights: Floats) -> tuple
     return coder_r, model_r
 
 
-def _verdict(*, correlation_low: float, difference_low: float) -> Verdict:
+def _verdict(correlation_low: float, difference_low: float) -> Verdict:
     if not correlation_low >= USEFUL_CORRELATION:
         return Verdict.NOT_YET
     return Verdict.AS_GOOD if difference_low > -CODER_MARGIN else Verdict.USEFUL

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,7 @@ class Trial:
         """A fold that any experiment has already run on the same data is not run again."""
         (study, encoders), folds, recipe = self._studies[arm.emotions], self.folds(arm), self.recipe(arm)
         key = key_of(
+            version("demeanor"),
             recipe,
             [encoder.fingerprint for encoder in encoders if encoder.name in recipe.encoders],
             [(s.conversation.content, s.speaker, list(s.speech)) for s in study.subjects],
@@ -63,7 +65,9 @@ class Trial:
         cache = Cache.open()
         pending = [fold for fold in folds if not cache.holds(key_of(key, fold))]
         results = self.batch.workers.folds(task, pending)
-        return (np.array(cache.data(key_of(key, fold), lambda: next(results).tolist())) for fold in folds)
+        for fold in folds:
+            scores = next(results) if fold in pending else np.empty(0)
+            yield np.array(cache.data(key_of(key, fold), scores.tolist))
 
     @cached_property
     def _studies(self) -> dict[Emotions, tuple[Study, tuple[Encoder, ...]]]:

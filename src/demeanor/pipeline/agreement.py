@@ -16,6 +16,7 @@ from demeanor.evaluation.agreement import (
     rater_effects,
 )
 from demeanor.io.exports import write_table
+from demeanor.io.outputs import output_folder
 from demeanor.io.ratings import read_ratings
 
 _TARGET = ["recording", "speaker", "start", "end"]
@@ -65,8 +66,9 @@ def agreement(
         per_coder.append(_coders(matrix, str(code)))
     result = Agreement(pd.DataFrame(per_code), pd.concat(per_coder, ignore_index=True))
     if out is not None:
-        write_table(result.codes, Path(out) / "agreement.csv")
-        write_table(result.coders, Path(out) / "coders.csv")
+        with output_folder(Path(out), "agreement") as draft:
+            write_table(result.codes, draft / "agreement.csv")
+            write_table(result.coders, draft / "coders.csv")
     return result
 
 

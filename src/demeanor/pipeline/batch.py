@@ -43,7 +43,7 @@ class Batch:
     """Recordings, and the options that every command which reads them takes.
 
     speakers : how many people talk in each recording, if that is known.
-    roles : a roles.csv. By default, the one in a folder of recordings, if there is one.
+    roles : a roles.csv. By default, the one in each folder of recordings that is named.
     jobs, scheduler : see `Workers`.
     """
 
@@ -68,8 +68,9 @@ class Batch:
         beside = [
             (path if path.is_dir() else path.parent) / "roles.csv" for path in as_paths(self.recordings)
         ]
-        roles = Path(self.roles) if self.roles else next(filter(Path.exists, beside), None)
-        return Listening(Cache.open(), tuple(encoders), self.speakers, read_roles(roles) if roles else None)
+        files = [Path(self.roles)] if self.roles else filter(Path.exists, dict.fromkeys(beside))
+        roles = {recording: given for file in files for recording, given in read_roles(file).items()}
+        return Listening(Cache.open(), tuple(encoders), self.speakers, roles)
 
     def listen(
         self, encoders: Iterable[Encoder], only: Sequence[Recording] | None = None

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -104,15 +105,22 @@ class StoredFrames(Mapping[str, Frames]):
     paths: Mapping[str, Path]
 
     def __getitem__(self, encoder: str) -> Frames:
-        with safe_open(self.paths[encoder], "np") as file:
-            values, start, end = map(file.get_tensor, ("values", "start", "end"))
-            return Frames(values, start, end, tuple(file.metadata()["columns"].split()))
+        return _read_frames(self.paths[encoder])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.paths)
 
     def __len__(self) -> int:
         return len(self.paths)
+
+
+# The stretches of one recording ask for the same few files in a row. A name is a hash, so none goes stale.
+@lru_cache(maxsize=4)
+def _read_frames(path: Path) -> Frames:
+    with safe_open(path, "np") as file:
+        values, start, end = map(file.get_tensor, ("values", "start", "end"))
+        values.flags.writeable = False
+        return Frames(values, start, end, tuple(file.metadata()["columns"].split()))
 
 
 def cache(*, clear: bool = False) -> CacheUsage:

@@ -1,5 +1,6 @@
 """A `Study` from a folder of recordings and a sheet of ratings."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths
 from demeanor.pipeline.matching import match_speakers, missing_recordings
 from demeanor.primitives.encoders import Encoder
 
+log = logging.getLogger(__name__)
 FEWEST_GROUPS = 4
 _KEYS = ["recording", "speaker", "start", "end"]
 
@@ -152,14 +154,27 @@ def _groups(targets: pd.DataFrame, subjects: Sequence[Subject]) -> Ints:
     if not subjects:
         return np.empty(0, int)
     links = targets.filter(["group", "person"]).assign(sound=[s.conversation.content for s in subjects])
-    # Roles such as "wife" are few. Many names are people, who may come back in another recording.
-    roles = 2 * targets.groupby("recording")["speaker"].nunique().max() + 2
-    if (targets["group"] == "").all() and targets["speaker"].nunique() > roles:
-        links["name"] = targets["speaker"]
+    if _names_are_people(targets):
+        ungrouped = targets.loc[targets["group"] == "", "speaker"]
+        links["name"] = targets["speaker"].where(targets["speaker"].isin(ungrouped))
     edges = links.melt(ignore_index=False).dropna().query("value != ''")
     nodes = len(subjects) + edges.groupby(["variable", "value"]).ngroup().to_numpy()
     graph = coo_array((np.ones(len(nodes)), (edges.index, nodes)), shape=(nodes.max() + 1,) * 2)
     return np.asarray(connected_components(graph, directed=False)[1][: len(subjects)])
+
+
+def _names_are_people(targets: pd.DataFrame) -> bool:
+    """Roles such as "wife" are few. Many names are people, who may come back in another recording."""
+    names, at_once = targets["speaker"].nunique(), targets.groupby("recording")["speaker"].nunique().max()
+    if names > 2 * at_once + 2:
+        return True
+    if names > at_once and "person" not in targets and (targets["group"] == "").any():
+        log.warning(
+            "The speakers' names (%s) are taken as roles that different people fill in each recording. If they "
+            "name people who come back, add a `person` column, or the model will look better than it is.",
+            ", ".join(targets["speaker"].unique()),
+        )
+    return False
 
 
 def _with_people(ratings: Ratings, people: pd.DataFrame | None) -> Ratings:

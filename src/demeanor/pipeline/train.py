@@ -16,9 +16,11 @@ from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.batch import AnyPath, Paths, as_paths
 from demeanor.pipeline.evaluate import Bench, Evaluation
 from demeanor.pipeline.rated import StudyOptions, split_options
+from demeanor.pipeline.results import problem_table
 from demeanor.pipeline.scorer import Scorer
 from demeanor.recipes.familiarity import Familiarity
 from demeanor.recipes.table import DEFAULT, find_recipe
+from demeanor.report.sharing import without_details
 
 # Half of what the quietest rated speakers said is enough to score, and this many seconds always are.
 _ENOUGH_SPEECH = 10.0
@@ -75,7 +77,7 @@ def train(
     )
     with output_folder(Path(out), "train") as draft:
         write_model(scorer, draft)
-        # A model may be passed on, so its folder gets no one's own ratings.
-        for name in ("evaluation", "problems"):
-            write_table(evaluation.tables[name], draft / f"{name}.csv")
+        # A model may be passed on, so its folder gets no one's own ratings, and no words.
+        write_table(evaluation.evaluation, draft / "evaluation.csv")
+        write_table(problem_table(without_details(bench.problems)), draft / "problems.csv")
     return evaluation

@@ -33,12 +33,21 @@ def fit_ridge(features: Floats, targets: Floats, groups: Ints) -> RidgeFit:
     for rows in _groups_by_size(groups):
         part = basis[rows]
         for index, shares in enumerate(kept):
-            hat = (part * shares) @ part.swapaxes(1, 2) + 1 / n
-            errors[index, rows] = np.linalg.solve(np.eye(rows.shape[1]) - hat, errors[index, rows])
+            root = np.concatenate([part * np.sqrt(shares), np.full((*rows.shape, 1), n**-0.5)], axis=2)
+            errors[index, rows] = _without_own_pull(root, errors[index, rows])
 
     best = np.square(errors).sum(axis=1).argmin(axis=0)
     weights = features.T @ (basis @ (projected / (variances[:, None] + _PENALTIES[best])))
     return RidgeFit(weights, targets - errors[best, :, np.arange(len(best))].T)
+
+
+def _without_own_pull(root: Floats, errors: Floats) -> Floats:
+    """Solve `(I - root @ root.T) x = errors` for each group, by Woodbury's identity if that is smaller."""
+    _, size, rank = root.shape
+    flipped = root.swapaxes(1, 2)
+    if size <= rank:
+        return np.linalg.solve(np.eye(size) - root @ flipped, errors)
+    return errors + root @ np.linalg.solve(np.eye(rank) - flipped @ root, flipped @ errors)
 
 
 def _groups_by_size(groups: Ints) -> list[Ints]:

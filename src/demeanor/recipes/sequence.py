@@ -1,5 +1,6 @@
 """The first paper's recipes: networks that read a speaker's primitives in order."""
 
+import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class Reading:
         rows = subject.frames(self.encoder).values
         if self.relative and len(rows):
             rows = np.hstack([rows, rows - rows.mean(axis=0, dtype=np.float32)])
-        return np.random.default_rng(len(rows)).permutation(rows) if self.shuffled else rows
+        return np.random.default_rng(zlib.crc32(rows.tobytes())).permutation(rows) if self.shuffled else rows
 
 
 @dataclass(frozen=True, eq=False)

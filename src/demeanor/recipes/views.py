@@ -65,11 +65,10 @@ class View(ABC):
 
 @dataclass(frozen=True)
 class Pooled(View):
-    """Columns `first` to `last` of an encoder's primitives, the subject's or their partner's, pooled over time."""
+    """An encoder's primitives, up to column `last`, the subject's or their partner's, pooled over time."""
 
     encoder: str
     poolings: tuple[str, ...] = ("mean", "spread")
-    first: int = 0
     last: int | None = None
     partner: bool = False
 
@@ -92,7 +91,7 @@ class Pooled(View):
         return replace(frames, values=np.hstack(self._terms(frames)), columns=())
 
     def _terms(self, frames: Frames) -> list[Floats]:
-        rows = frames.values[:, self.first : self.last].astype(np.float32)
+        rows = frames.values[:, : self.last].astype(np.float32)
         return [POOLINGS[name](rows) for name in self.poolings]
 
 

@@ -24,7 +24,7 @@ def without_details(problems: Iterable[Problem]) -> list[Problem]:
     """One for each recording. A problem's own text may quote a path or a transcript."""
     return [
         Problem(
-            recording, "There is a problem, whose details are not shared.", "Run without --share to see them."
+            recording, "There is a problem, whose details are not shared.", "`demeanor check` gives them."
         )
         for recording in dict.fromkeys(problem.recording for problem in problems)
     ]

@@ -60,7 +60,11 @@ def fit(
         saved = load_file(checkpoint)
         network.load_state_dict({name: saved[name] for name in best})
         best = {name: saved[f"best/{name}"] for name in best}
-        best_loss, first_epoch = float(saved["best_loss"]), int(saved["epochs"])
+        best_loss, (first_epoch, step) = float(saved["best_loss"]), saved["progress"].tolist()
+        moments: dict[int, dict[str, Tensor]] = {}
+        for _, index, name in (key.split("/") for key in saved if key.startswith("adam/")):
+            moments.setdefault(int(index), {})[name] = saved[f"adam/{index}/{name}"]
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
 
     for epoch in progress(range(first_epoch, schedule.epochs), "Training"):
         rng = np.random.default_rng([seed, epoch])
@@ -84,10 +88,11 @@ def fit(
             best, best_loss = _weights(network), epoch_loss
         if checkpoint:
             state = _weights(network) | {f"best/{name}": value for name, value in best.items()}
+            for index, own in optimizer.state_dict()["state"].items():
+                state |= {f"adam/{index}/{name}": value.cpu() for name, value in own.items()}
+            state |= {"best_loss": torch.tensor(best_loss), "progress": torch.tensor([epoch + 1, step])}
             with replacing(checkpoint) as draft:
-                save_file(
-                    state | {"best_loss": torch.tensor(best_loss), "epochs": torch.tensor(epoch + 1)}, draft
-                )
+                save_file(state, draft)
     network.load_state_dict(best)
     network.eval()
 

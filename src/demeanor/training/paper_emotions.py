@@ -24,11 +24,13 @@ def train_paper_networks(
     held_out: Bools,
     schedule: Schedule,
     *,
+    as_published: bool,
     checkpoint: Path | None = None,
 ) -> Network:
     """`features` holds each clip's kaldi84 and `intensities` its six values in [0, 1], NaN where unknown.
 
-    The `held_out` clips choose ER's epoch.
+    The `held_out` clips choose ER's epoch. Unless `as_published`, ER drops some of its input columns at random,
+    and the heads train briefly on one second of each clip.
     """
     torch.manual_seed(0)
     rows, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
@@ -45,7 +47,7 @@ def train_paper_networks(
 
     def error(clips: Ints, rng: Generator) -> Tensor:
         inputs, targets = crops(clips, rng), tensor(2 * intensities[clips] - 1)
-        if network.regression.training:
+        if network.regression.training and not as_published:
             inputs = inputs * (torch.rand_like(inputs[:, :, :1]) > 0.15) / 0.85
         known = ~targets.isnan()
         return F.mse_loss(network.regression(inputs)[known], targets[known])
@@ -66,11 +68,12 @@ def train_paper_networks(
     )
 
     rng = np.random.default_rng(0)
+    seen, steps = (np.tile(rows, 8), len(rows) // schedule.batch + 1) if as_published else (rows, 50)
     with torch.no_grad():
-        parts = np.array_split(rows, len(rows) // 256 + 1)
+        parts = np.array_split(seen, len(seen) // 256 + 1)
         hidden = torch.cat([network.regression.layers(crops(part, rng))[-1] for part in parts])
-    for head, intensity in zip(network.heads, intensities[rows].T, strict=True):
-        _fit_head(head, hidden, intensity, schedule)
+    for head, intensity in zip(network.heads, intensities[seen].T, strict=True):
+        _fit_head(head, hidden, intensity, schedule, steps)
     return _exported(network)
 
 
@@ -86,7 +89,7 @@ def _exported(network: EmotionPrimitives) -> Network:
     return Network(to_onnx(network, second, outputs=OUTPUTS, free_axes={0: "batch", 2: "frames"}))
 
 
-def _fit_head(head: nn.Module, hidden: Tensor, intensity: Floats, schedule: Schedule) -> None:
+def _fit_head(head: nn.Module, hidden: Tensor, intensity: Floats, schedule: Schedule, steps: int) -> None:
     classes = [np.flatnonzero(intensity == 0), np.flatnonzero(intensity > 0)]
     if not all(map(len, classes)):
         # The corpus lacks this emotion, so the head always says absent.
@@ -97,7 +100,7 @@ def _fit_head(head: nn.Module, hidden: Tensor, intensity: Floats, schedule: Sche
     labels = tensor(np.repeat([0, 1], half)).long()
 
     def balanced(rng: Generator) -> list[Ints]:
-        return list(np.hstack([rng.choice(members, (50, half)) for members in classes]))
+        return list(np.hstack([rng.choice(members, (steps, half)) for members in classes]))
 
     fit(
         head,

@@ -101,12 +101,14 @@ def paper_network(clips: pd.DataFrame, *, epochs: int | None = None, as_publishe
 
     schedule = _lasting(_ER_AS_PUBLISHED if as_published else _ER_SCHEDULE, epochs)
     clips = clips[clips["part"] != "reporting"].reset_index(drop=True)
-    speech, training = ClipSpeech(clips), np.flatnonzero(clips["part"] == "training")
+    # Votes are better labels than acting, so where there are any, those clips are the ones repeated.
+    repeated = np.flatnonzero((clips["part"] == "training") & (clips["voted"] == clips["voted"].any()))
+    speech = ClipSpeech(clips)
     features, rows = clip_features(clips, speech), list(range(len(clips)))
     # Each speed passes for another speaker, with means of their own.
     for speed in () if as_published else _SPEEDS:
-        features += clip_features(clips.iloc[training], speech, partial(change_speed, factor=speed))
-        rows += training.tolist()
+        features += clip_features(clips.iloc[repeated], speech, partial(change_speed, factor=speed))
+        rows += repeated.tolist()
     intensities = clips[list(BASIC_EMOTIONS)].to_numpy(float)
     # One listener in ten is a faint intensity, but it is what decides that an emotion is present.
     intensities = np.where(clips[["voted"]] & (not as_published), np.sqrt(intensities), intensities)
@@ -115,6 +117,7 @@ def paper_network(clips: pd.DataFrame, *, epochs: int | None = None, as_publishe
         intensities[rows],
         (clips["part"] == "choosing").to_numpy()[rows],
         schedule,
+        as_published=as_published,
         checkpoint=_checkpoint(clips, schedule),
     )
 
