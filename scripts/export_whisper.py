@@ -3,7 +3,7 @@
 import onnx
 import torch
 
-from demeanor.features.logmel import N_BANDS
+from demeanor.acoustics.logmel import N_BANDS
 from demeanor.io.networks import SHIPPED, in_int8
 from demeanor.pipeline.emotions.training import WHISPER
 from demeanor.training.export import to_onnx

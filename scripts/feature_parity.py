@@ -13,10 +13,10 @@ import pandas as pd
 
 from benchmarks import kaldi
 from benchmarks.harness import audio_files
+from demeanor.acoustics.kaldi84 import COLUMNS, kaldi84
+from demeanor.acoustics.lld420 import descriptors
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
-from demeanor.features.kaldi84 import COLUMNS, kaldi84
-from demeanor.features.lld420 import descriptors
 from demeanor.io.audio import read_samples
 from tests.feature_peers import from_opensmile, from_praat, praat_perturbation
 

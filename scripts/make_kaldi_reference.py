@@ -14,7 +14,7 @@ from demeanor.core.signal import RATE
 from demeanor.io.audio import read_samples
 
 ROOT = Path(__file__).parents[1]
-REFERENCE = ROOT / "tests" / "features" / "kaldi_reference"
+REFERENCE = ROOT / "tests" / "acoustics" / "kaldi_reference"
 
 
 def main() -> None:

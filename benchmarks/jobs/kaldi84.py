@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks import kaldi
 from benchmarks.harness import Comparison, Speech, call_cost, demeanor_command, peer_program, process_cost
-from demeanor.features.kaldi84 import kaldi84
+from demeanor.acoustics.kaldi84 import kaldi84
 from demeanor.pipeline.features import features
 
 

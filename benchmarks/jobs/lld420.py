@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from demeanor.acoustics.lld420 import lld420
 from demeanor.core.signal import RATE
-from demeanor.features.lld420 import lld420
 
 
 def run(speech: Sequence[Speech]) -> Iterator[Comparison]:

@@ -12,8 +12,8 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from demeanor.acoustics.lld420 import descriptors
 from demeanor.core.arrays import Floats, Ints
-from demeanor.features.lld420 import descriptors
 from demeanor.recipes.nearest import nearest
 
 COUNT, WIDTH = 50_000, 64

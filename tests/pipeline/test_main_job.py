@@ -174,3 +174,26 @@ def test_a_third_voice_that_is_never_heard_alone_stops_nothing(few, ratings, tmp
     assert codes.loc[codes["score"].isna(), ["speaker", "status"]].values.tolist() == [
         ["Guest", "too little speech"]
     ]
+
+
+def test_every_command_stays_a_function_after_use():
+    demeanor.features(media.CONVERSATION)
+    assert all(callable(getattr(demeanor, name)) for name in set(dir(demeanor)) - {"emotions", "manifold"})
+
+
+def test_options_can_be_typed_as_on_the_command_line(ratings):
+    ratings = ratings.rename(columns={"rater": "Helper"}).assign(other=1)
+    ratings.loc[0, "animation"] = -99
+    result = demeanor.agreement(ratings, columns="rater=Helper", codes="animation", missing=-99, scale="1,9")
+    assert result.codes[["code", "raters"]].values.tolist() == [["animation", 3]]
+
+
+def test_a_minus_one_below_the_scale_is_not_a_rating(ratings):
+    ratings.loc[::18, "animation"] = -1
+    with pytest.raises(DemeanorError, match="--missing=-1"):
+        demeanor.agreement(ratings)
+
+
+def test_a_speaker_column_under_a_strange_header_is_not_ignored(ratings):
+    one_each = ratings[ratings["speaker"] == "Partner_A"].rename(columns={"speaker": "Focal"})
+    assert "speaker=focal" in demeanor.check(RATED, one_each)["remedy"].item()

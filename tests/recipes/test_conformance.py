@@ -26,9 +26,9 @@ def hurried(recipe, epochs=6):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_learns_numbers_despite_gaps_and_survives_saving(name, tmp_path):
-    # Reduced-context networks read rows of 160 ms, and need enough to fill their field.
+    # Reduced-context networks read rows of 160 ms, so they get more of them.
     long = name.startswith(("reduced", "span"))
-    study, truth = planted(48, seconds=420 if long else 3)
+    study, truth = planted(48, seconds=30 if long else 3)
     second = np.where(np.arange(48)[:, None, None] % 3, -study.ratings, np.nan)
     study = replace(study, codes=("up", "down"), ratings=np.hstack([study.ratings, second]))
     model = hurried(RECIPES[name]).fit(study[np.arange(36)])

@@ -4,6 +4,7 @@ import errno
 import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,12 +23,30 @@ app.add_typer(labs.app)
 app.add_typer(research.app)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(version("demeanor"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     """The exit status is 0 if all went well, 1 if some recordings had problems, and 2 if nothing was done."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("demeanor").setLevel(logging.INFO)
     try:
         app(prog_name="demeanor")
     except DemeanorError as error:

@@ -1,11 +1,10 @@
 """Arguments and options that several commands share, and their way into the Python functions."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Context, Option
+from typer import Argument, Context, Option
 
 from demeanor.pipeline.workers import THREAD_VARIABLES
 
@@ -64,33 +63,4 @@ def keywords(context: Context) -> dict[str, Any]:
     if jobs := given.get("jobs"):
         # Read as NumPy loads, before anything else can cap the threads that it starts.
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))
-    return {name: _PARSERS[name](value) if name in _PARSERS else value for name, value in given.items()}
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _columns(text: str) -> dict[str, str]:
-    if not all("=" in item for item in _items(text)):
-        raise BadParameter(
-            "write each as ROLE=HEADER, as in recording=Tape,rater=RA.", param_hint="--columns"
-        )
-    return {
-        role.strip(): header.strip() for role, _, header in (item.partition("=") for item in _items(text))
-    }
-
-
-def _scale(text: str) -> tuple[float, float]:
-    try:
-        low, high = sorted(map(float, _items(text)))
-    except ValueError:
-        raise BadParameter("give two numbers, as in 1,9.", param_hint="--scale") from None
-    return low, high
-
-
-_PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("codes", "missing", "confounds", "export"), _items),
-    "columns": _columns,
-    "scale": _scale,
-}
+    return given

@@ -7,7 +7,7 @@ import numpy as np
 
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Status
-from demeanor.core.study import mean_of_known
+from demeanor.core.study import Study, mean_of_known
 from demeanor.evaluation.agreement import icc
 from demeanor.evaluation.cross_validation import Predictions
 from demeanor.evaluation.intervals import coverage
@@ -18,6 +18,8 @@ USEFUL_CORRELATION = 0.3
 CODER_MARGIN = 0.05
 """And for "as good as a coder", the model must be shown to trail a coder by less than this."""
 _FEWEST_SHARED = 5
+# With fewer rated groups, a score's interval is the whole scale.
+_FEWEST_GROUPS = 9
 # With fewer groups that two coders rated, the bootstrap understates the doubt about the coders.
 _FEWEST_DOUBLE_CODED = 20
 
@@ -66,14 +68,13 @@ def judge(predictions: Predictions, baseline: Predictions) -> list[Figures]:
         # Held-out scores that know nothing correlate below zero, which would be too easy to beat.
         confounded = np.fmax(correlation(baseline.scores[:, index], means, weights), 0)
         coder, model = _against_the_rest(study.ratings[:, index], scores, weights)
-        double_coded = len(np.unique(study.groups[np.sum(~np.isnan(study.ratings[:, index]), axis=1) > 1]))
         agreement = icc(study.ratings[:, index])
         fit, difference = with_interval(with_mean), with_interval(model - coder)
         rows.append(
             Figures(
                 code,
                 int(np.sum(~np.isnan(means))),
-                _verdict(fit[1], difference[1] if double_coded >= _FEWEST_DOUBLE_CODED else np.nan).value,
+                _verdict(fit[1], difference[1], _count_groups(study, index)).value,
                 *fit,
                 float(mean_of_known(np.abs(scores - means), axis=0)),
                 float(weighted_accuracy(rated_classes[:, index], predicted_classes[:, index])),
@@ -107,7 +108,15 @@ def _against_the_rest(ratings: Floats, scores: Floats, weights: Floats) -> tuple
     return coder_r, model_r
 
 
-def _verdict(correlation_low: float, difference_low: float) -> Verdict:
-    if not correlation_low >= USEFUL_CORRELATION:
+def _count_groups(study: Study, code: int) -> tuple[int, int]:
+    """How many groups were rated on a code, and how many by two coders."""
+    coders = np.sum(~np.isnan(study.ratings[:, code]), axis=1)
+    return len(np.unique(study.groups[coders > 0])), len(np.unique(study.groups[coders > 1]))
+
+
+def _verdict(correlation_low: float, difference_low: float, groups: tuple[int, int]) -> Verdict:
+    rated, double_coded = groups
+    if rated < _FEWEST_GROUPS or not correlation_low >= USEFUL_CORRELATION:
         return Verdict.NOT_YET
-    return Verdict.AS_GOOD if difference_low > -CODER_MARGIN else Verdict.USEFUL
+    equalled = double_coded >= _FEWEST_DOUBLE_CODED and difference_low > -CODER_MARGIN
+    return Verdict.AS_GOOD if equalled else Verdict.USEFUL

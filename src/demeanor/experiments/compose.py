@@ -10,6 +10,7 @@ from numpy.random import Generator
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
+from demeanor.core.options import Names, as_names
 from demeanor.core.progress import progress
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn, Turns
@@ -46,12 +47,13 @@ Planted here: {planted}. `planted.csv` lists every turn and its emotion.
 
 
 def compose(
-    corpus: AnyPath, *, out: AnyPath, codes: Sequence[str] = CODES, couples: int = 12, sessions: int = 8
+    corpus: AnyPath, *, out: AnyPath, codes: Names = CODES, couples: int = 12, sessions: int = 8
 ) -> pd.DataFrame:
     """Write `recordings/` with turn files, and ratings.csv, which is also returned.
 
     Each couple is two actors who meet nobody else. Those of the corpus's held-out split are taken first.
     """
+    codes = as_names(codes)
     if unknown := set(codes) - set(CODES):
         raise StudyError(
             f"The code {unknown.pop()!r} cannot be composed.", f"Choose from: {', '.join(CODES)}."

@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import logging
 import shutil
 import tempfile
 import time
@@ -13,6 +14,7 @@ from demeanor.core.errors import DemeanorError
 from demeanor.io.atomic import replacing
 
 EARLIER = "earlier"
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -65,6 +67,8 @@ def _publish(draft: Path, folder: Path, record: Path) -> None:
             _move(old, archive / name)
         if new.exists():
             _move(new, old)
+    if archive.exists():
+        log.info("Files that this run replaced were kept in %s", archive)
     with replacing(record) as path:
         path.write_text(json.dumps(names), encoding="ascii")
 

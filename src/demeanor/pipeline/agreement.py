@@ -1,6 +1,5 @@
 """`demeanor agreement`: reliability among the coders."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.options import Names, Pairs, Range
 from demeanor.evaluation.agreement import (
     alpha_interval,
     correlations_with_rest,
@@ -35,10 +35,10 @@ def agreement(
     ratings: Path | str | pd.DataFrame,
     *,
     out: Path | str | None = None,
-    columns: Mapping[str, str] | None = None,
-    codes: Sequence[str] | None = None,
-    missing: Sequence[str] = (),
-    scale: tuple[float, float] | None = None,
+    columns: Pairs = None,
+    codes: Names = None,
+    missing: Names = (),
+    scale: Range = None,
 ) -> Agreement:
     """Measure how well the coders agree, and write agreement.csv and coders.csv to the folder `out` if given.
 

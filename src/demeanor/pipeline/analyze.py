@@ -12,6 +12,7 @@ import pandas as pd
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
+from demeanor.core.options import Names
 from demeanor.core.subject import Subject
 from demeanor.io.exports import dyadic
 from demeanor.io.outputs import check_writable, output_folder
@@ -20,7 +21,7 @@ from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_path
 from demeanor.pipeline.cache import Cache, key_of
 from demeanor.pipeline.listening import MIN_SNR_DB
 from demeanor.pipeline.pairs import pair_table
-from demeanor.pipeline.results import Results, check_exports, problem_table
+from demeanor.pipeline.results import Results, checked_exports, problem_table
 from demeanor.pipeline.scorer import Scorer, load_scorer
 from demeanor.primitives.encoders import find_encoders
 from demeanor.primitives.tone import PROBABILITIES, overall
@@ -49,7 +50,7 @@ def analyze(
     out: AnyPath | None = None,
     model: AnyPath | None = None,
     weights: Paths | None = None,
-    export: Sequence[str] = (),
+    export: Names = (),
     share: bool = False,
     **options: Unpack[BatchOptions],
 ) -> Analysis:
@@ -63,7 +64,7 @@ def analyze(
     export : "xlsx" or "sav", written beside the CSV files
     share : leave out audio, words and file paths, so that `out` can be passed on
     """
-    check_exports(export)
+    export = checked_exports(export)
     if out is not None:
         check_writable(Path(out))
         if share:

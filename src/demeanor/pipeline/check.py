@@ -9,7 +9,7 @@ from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
 from demeanor.pipeline.batch import AnyPath, Paths
 from demeanor.pipeline.matching import missing_recordings
-from demeanor.pipeline.rated import StudyOptions, split_options, tie
+from demeanor.pipeline.rated import StudyOptions, load_study, split_options, tie
 from demeanor.pipeline.results import problem_table
 
 
@@ -29,6 +29,8 @@ def check(
             read, faults = sheet.inspect()
             problems += [problem for problem, _ in missing_recordings(read.rows, {each.id for each in found})]
             problems += tie(read.rows, conversations)[1]
+            if not faults and not problems:
+                problems += load_study(batch, read, ())[1]
         except StudyError as unreadable:
             faults = [unreadable]
         problems += [Problem("", fault.problem, fault.remedy) for fault in faults]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.conversation import Problem
+from demeanor.core.options import Names, as_names
 from demeanor.core.recipe import Recipe
 from demeanor.core.study import Study
 from demeanor.evaluation.breakdowns import CurvePoint, Subgroup, learning_curve, more_would_help, subgroups
@@ -20,7 +21,7 @@ from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.batch import AnyPath, Batch, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
 from demeanor.pipeline.rated import Sheet, StudyOptions, load_study, split_options
-from demeanor.pipeline.results import Results, check_exports, problem_table
+from demeanor.pipeline.results import Results, checked_exports, problem_table
 from demeanor.pipeline.scorer import subject_columns
 from demeanor.primitives import words
 from demeanor.primitives.encoders import Encoder, find_encoders
@@ -58,7 +59,7 @@ def evaluate(
     encoder: str | None = None,
     weights: Paths | None = None,
     as_published: bool = False,
-    export: Sequence[str] = (),
+    export: Names = (),
     share: bool = False,
     **options: Unpack[StudyOptions],
 ) -> Evaluation:
@@ -71,13 +72,13 @@ def evaluate(
     export : "xlsx" or "sav", written beside the CSV files
     share : leave out what problems say, as that may quote a file path or a transcript
     """
-    check_exports(export)
+    export = checked_exports(export)
     if out is not None:
         check_writable(Path(out))
         if share:
             check_shareable(Path(out))
     rules = find_protocol(protocol)
-    names = [recipe] if isinstance(recipe, str) else recipe
+    names = as_names(recipe)
     recipes = {name: find_recipe(name, encoder=encoder, published=as_published) for name in names}
     bench = Bench.prepare(*split_options(recordings, ratings, options), recipes, as_paths(weights))
     if share:
@@ -129,7 +130,7 @@ class Bench:
         study, run = protocol.study(self.study), self.batch.workers.folds
         slow = any(recipe.trains_networks for recipe in self.recipes.values())
         folds = protocol.folds(study.groups, 5 if slow else 10)
-        confounds = [name.casefold() for name in self.sheet.confounds]
+        confounds = [name.casefold() for name in as_names(self.sheet.confounds)]
         held_out, figures, curve_points = {}, {}, {}
         with self.batch.workers.capped():
             baseline = cross_validate(confound_baseline(study, confounds), study, folds)

@@ -30,7 +30,7 @@ def features(
         raise DemeanorError(f"There is no feature set {set!r}.", f"Choose {' or '.join(FEATURE_SETS)}.")
     if out is not None and Path(out).suffix != ".npy":
         raise DemeanorError(f"{out} does not end in .npy.", "Name a NumPy file, such as features.npy.")
-    compute = getattr(import_module(f"demeanor.features.{set}"), set)
+    compute = getattr(import_module(f"demeanor.acoustics.{set}"), set)
     path = Path(recording)
     with open_audio(path) as audio:
         if audio.damage:

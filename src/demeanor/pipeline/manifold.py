@@ -73,7 +73,7 @@ def train(
 
 def _corpus_windows(path: Path, window_seconds: int) -> list[Floats]:
     """A speaker's clips are joined an emotion at a time, as the method needs behaviour to change slowly."""
-    from demeanor.features.lld420 import lld420
+    from demeanor.acoustics.lld420 import lld420
 
     clips = read_corpus(path).sort_values("emotion", kind="stable", ignore_index=True)
     speech = ClipSpeech(clips)
@@ -97,7 +97,7 @@ def _recording_windows(batch: Batch, window_seconds: int, raw: bool) -> tuple[li
 
 
 def _raw_windows(recording: Recording, window_seconds: int) -> Floats | Problem:
-    from demeanor.features.lld420 import lld420
+    from demeanor.acoustics.lld420 import lld420
 
     try:
         with open_recording(recording) as audio:

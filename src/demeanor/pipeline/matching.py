@@ -21,9 +21,8 @@ def missing_recordings(rows: pd.DataFrame, ids: Collection[str]) -> Iterator[tup
         twin = lookalikes.get(_loosely(name)) or lookalikes.get(_loosely(PurePath(name).stem))
         remedy = "Add the recording, or remove its rows."
         if twin:
-            remedy = (
-                f"Write {twin!r} if that is meant. Spreadsheets drop leading zeros unless the column is text."
-            )
+            zeros = " Spreadsheets drop leading zeros unless the column is text." if name.isdigit() else ""
+            remedy = f"Write {twin!r} if that is meant.{zeros}"
         elif place < 50 and (close := difflib.get_close_matches(name, unrated, 1, 0.75)):
             remedy += f" The closest id is {close[0]!r}."
         yield (

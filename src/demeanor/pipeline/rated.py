@@ -12,27 +12,30 @@ import pandas as pd
 from demeanor.core.arrays import Ints
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
+from demeanor.core.options import Names, Pairs, Range, as_names
 from demeanor.core.study import Study
-from demeanor.core.subject import Subject
+from demeanor.core.subject import EVERYONE, Subject
 from demeanor.io.ratings import Ratings, inspect_ratings, read_attributes, read_ratings
+from demeanor.io.tables import listed
 from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths
 from demeanor.pipeline.matching import match_speakers, missing_recordings
 from demeanor.primitives.encoders import Encoder
 
 log = logging.getLogger(__name__)
 FEWEST_GROUPS = 4
+_ABOUT_GROUPS = " A group is people who belong together, such as a couple; if your column names study arms, add --columns group="
 _KEYS = ["recording", "speaker", "start", "end"]
 
 
 class StudyOptions(BatchOptions, total=False):
     """The fields of `Batch` and of `Sheet`, which commands on a rated study take as keywords."""
 
-    codes: Sequence[str] | None
-    columns: Mapping[str, str] | None
-    missing: Sequence[str]
-    scale: tuple[float, float] | None
+    codes: Names
+    columns: Pairs
+    missing: Names
+    scale: Range
     people: AnyPath | pd.DataFrame | None
-    confounds: Sequence[str]
+    confounds: Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +47,12 @@ class Sheet:
     """
 
     source: AnyPath | pd.DataFrame
-    codes: Sequence[str] | None = None
-    columns: Mapping[str, str] | None = None
-    missing: Sequence[str] = ()
-    scale: tuple[float, float] | None = None
+    codes: Names = None
+    columns: Pairs = None
+    missing: Names = ()
+    scale: Range = None
     people: AnyPath | pd.DataFrame | None = None
-    confounds: Sequence[str] = ()
+    confounds: Names = ()
 
     def read(self) -> Ratings:
         people, options = self._people_and_options()
@@ -62,7 +65,9 @@ class Sheet:
 
     def _people_and_options(self) -> tuple[pd.DataFrame | None, dict[str, Any]]:
         people = None if self.people is None else read_attributes(_table(self.people), missing=self.missing)
-        attributes = [name for name in self.confounds if people is None or name.casefold() not in people]
+        attributes = [
+            name for name in as_names(self.confounds) if people is None or name.casefold() not in people
+        ]
         options = {name: getattr(self, name) for name in ("codes", "columns", "missing", "scale")}
         return people, options | {"attributes": attributes}
 
@@ -96,7 +101,15 @@ def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> t
     problems += [
         _left_out(subject) for subject in study[~usable].subjects if subject.status != Status.DAMAGED
     ]
+    _check_speaker_column(study)
     study = study[usable]
+    whole = any(subject.speaker == EVERYONE for subject in study.subjects)
+    log.info(
+        "%d rated %s, in %d independent groups.\n",
+        len(study),
+        "conversations or stretches, with all speakers together" if whole else "speakers or stretches",
+        len(np.unique(study.groups)),
+    )
     for code, means in zip(study.codes, study.means.T, strict=True):
         if (count := len(np.unique(study.groups[~np.isnan(means)]))) < FEWEST_GROUPS:
             why = (
@@ -104,7 +117,8 @@ def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> t
             )
             raise StudyError(
                 f"{code!r} has usable ratings for {count} separate people or groups, and needs {FEWEST_GROUPS}.{why}",
-                "Rate more recordings (30 or more is a fair start), or choose other codes with --codes.",
+                "Rate more recordings (30 or more is a fair start), or choose other codes with --codes."
+                + (_ABOUT_GROUPS if ratings.attributes["group"].any() else ""),
             )
     return study, sorted(problems)
 
@@ -183,15 +197,28 @@ def _with_people(ratings: Ratings, people: pd.DataFrame | None) -> Ratings:
     keys = _KEYS[:2] if people["speaker"].any() else _KEYS[:1]
     own = ratings.attributes.assign(group=lambda table: table["group"].mask(table["group"] == ""))
     added = own[keys].merge(people, how="left", on=keys)
-    if added["group"].isna().all():
+    if len(absent := added[added["group"].isna()]) == len(added):
         raise StudyError(
             "No row of the people sheet matches a rated recording and speaker.", "Use the same ids in both."
         )
+    if len(absent):
+        log.warning("The people sheet has no row for %s.", listed(absent["recording"].unique()))
     return replace(ratings, attributes=own.combine_first(added).fillna({"group": ""}))
 
 
 def _table(source: AnyPath | pd.DataFrame) -> Path | pd.DataFrame:
     return source if isinstance(source, pd.DataFrame) else Path(source)
+
+
+def _check_speaker_column(study: Study) -> None:
+    """A column that names the voices, under a header that we did not recognise, must not be ignored."""
+    for subject in study.subjects:
+        for column, text in subject.attributes.items():
+            if subject.speaker == EVERYONE and text in subject.conversation.voices:
+                raise StudyError(
+                    f"The column {column!r} seems to say who was rated, as {text!r} is a speaker.",
+                    f'Add --columns "speaker={column}", or remove it to rate whole conversations.',
+                )
 
 
 def _left_out(subject: Subject) -> Problem:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from demeanor.core.conversation import Problem
 from demeanor.core.errors import DemeanorError
+from demeanor.core.options import Names, as_names
 from demeanor.io.exports import write_table
 
 _EXPORTS = ("xlsx", "sav")
@@ -46,11 +47,12 @@ class Results:
                 write_table(table, folder / f"{name}.{suffix}", labels=_LABELS)
 
 
-def check_exports(export: Sequence[str]) -> None:
-    if unknown := set(export) - {"csv", *_EXPORTS}:
+def checked_exports(export: Names) -> list[str]:
+    if unknown := set(as_names(export)) - {"csv", *_EXPORTS}:
         raise DemeanorError(
             f"Tables cannot be exported as {unknown.pop()!r}.", f"Choose {' or '.join(_EXPORTS)}."
         )
+    return as_names(export)
 
 
 def problem_table(problems: Iterable[Problem]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from demeanor.core.options import as_range
 from demeanor.core.subject import EVERYONE
 from demeanor.evaluation.folds import Protocol
 from demeanor.evaluation.intervals import half_widths
@@ -53,6 +54,7 @@ def train(
     with bench.batch.workers.capped():
         model = bench.recipes[recipe].fit(study)
 
+    scale = as_range(bench.sheet.scale)
     stretch = float(np.median([subject.end - subject.start for subject in subjects]))
     quietest = float(np.quantile([subject.speech.seconds for subject in subjects], 0.05))
     scorer = Scorer(
@@ -66,7 +68,7 @@ def train(
         verdicts=tuple(evaluation.evaluation["verdict"]),
         model=model,
         encoders=tuple(each for each in bench.encoders if each.name in ("tone", *model.encoders)),
-        limits=np.outer(bench.sheet.scale, np.ones(len(study.codes))) if bench.sheet.scale else study.limits,
+        limits=np.outer(scale, np.ones(len(study.codes))) if scale else study.limits,
         half_widths=half_widths(held_out[recipe].scores - study.means, study.groups),
         familiarity=Familiarity.of(subjects),
         per_speaker=all(subject.speaker != EVERYONE for subject in subjects),

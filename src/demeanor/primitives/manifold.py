@@ -20,7 +20,7 @@ def check_window(seconds: int) -> None:
 
 def functionals(speech: Speech, *, window_seconds: int) -> Frames:
     """lld420 of the joined speech, a row a second."""
-    from demeanor.features.lld420 import lld420
+    from demeanor.acoustics.lld420 import lld420
 
     return speech.on_file_clock(lld420(speech.joined, window_seconds=window_seconds))
 

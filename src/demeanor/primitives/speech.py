@@ -24,7 +24,7 @@ class Speech:
     @cached_property
     def kaldi84(self) -> Frames:
         """Of the joined speech, and on its clock. Kept, as several encoders start from it."""
-        from demeanor.features.kaldi84 import kaldi84
+        from demeanor.acoustics.kaldi84 import kaldi84
 
         return kaldi84(self.joined)
 

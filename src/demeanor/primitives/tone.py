@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from demeanor.acoustics.logmel import HOP, N_BANDS, log_mel
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
-from demeanor.features.logmel import HOP, N_BANDS, log_mel
 from demeanor.io.networks import Network
 from demeanor.primitives.speech import Speech
 from demeanor.primitives.windows import by_second

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from demeanor.acoustics.logmel import HOP, log_mel
 from demeanor.core.arrays import Floats
 from demeanor.core.frames import Frames
-from demeanor.features.logmel import HOP, log_mel
 from demeanor.io.networks import Network
 from demeanor.primitives.speech import Speech
 from demeanor.primitives.windows import by_second

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from demeanor.core.arrays import Floats, Ints
-from demeanor.core.errors import StudyError
-from demeanor.features.lanes import (
+from demeanor.acoustics.lanes import (
     LANES,
     add_pair_products,
     compiled,
@@ -24,6 +22,8 @@ from demeanor.features.lanes import (
     minimum,
     store,
 )
+from demeanor.core.arrays import Floats, Ints
+from demeanor.core.errors import StudyError
 
 _LEAF = 256
 _TILE = 4

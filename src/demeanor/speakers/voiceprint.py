@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from demeanor.acoustics.logmel import log_mel
 from demeanor.core.arrays import Floats
-from demeanor.features.logmel import log_mel
 from demeanor.io.networks import SHIPPED, Network
 
 SIZE = 128

@@ -83,7 +83,7 @@ def fit(
         network.eval()
         with torch.no_grad():
             epoch_loss = validation_loss() if validation_loss else -epoch
-        log.info("epoch %d: training loss %.4f, validation %.4f", epoch + 1, np.mean(losses), epoch_loss)
+        log.debug("epoch %d: training loss %.4f, validation %.4f", epoch + 1, np.mean(losses), epoch_loss)
         if epoch_loss < best_loss:
             best, best_loss = _weights(network), epoch_loss
         if checkpoint:

@@ -11,10 +11,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
-from demeanor.features.logmel import N_BANDS
 from demeanor.io.networks import Network, in_int8
 from demeanor.primitives.tone import TOKEN, WINDOW_SECONDS, spectrum
 from demeanor.training.augment import change_speed, crop, random_channel

@@ -11,10 +11,10 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demeanor.acoustics.logmel import N_BANDS, log_mel
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE, Joined
-from demeanor.features.logmel import N_BANDS, log_mel
 from demeanor.io.atomic import replacing
 from demeanor.io.audio import read_samples
 from demeanor.io.networks import SHIPPED

@@ -6,7 +6,7 @@ from scipy.fft import dct
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.features.logmel import N_BANDS
+from demeanor.acoustics.logmel import N_BANDS
 from demeanor.speakers.voiceprint import SIZE
 
 _WIDTH = 224

@@ -9,9 +9,9 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
-from demeanor.features.logmel import N_BANDS
 
 _WIDTH = 384
 _HEADS = 6

@@ -1,12 +1,14 @@
 """A lab's ratings, from its own sheet as it is."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.options import Names, Pairs, Range, as_names, as_pairs, as_range
 from demeanor.io.ratings.attributes import describe, usual_name
 from demeanor.io.ratings.checks import off_scale, repeats
 from demeanor.io.ratings.roles import ROLES, find_roles
@@ -15,6 +17,7 @@ from demeanor.io.ratings.sheet import open_sheet, open_table, without_summaries
 from demeanor.io.ratings.values import Values
 
 __all__ = ["ROLES", "Ratings", "inspect_ratings", "read_attributes", "read_ratings"]
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +37,11 @@ class Ratings:
 def read_ratings(
     source: Path | pd.DataFrame,
     *,
-    columns: Mapping[str, str] | None = None,
-    codes: Sequence[str] | None = None,
-    missing: Sequence[str] = (),
+    columns: Pairs = None,
+    codes: Names = None,
+    missing: Names = (),
     attributes: Sequence[str] = (),
-    scale: tuple[float, float] | None = None,
+    scale: Range = None,
 ) -> Ratings:
     """Read a long or wide sheet, raising `StudyError` on anything that would give a wrong result.
 
@@ -56,18 +59,18 @@ def read_ratings(
 def inspect_ratings(
     source: Path | pd.DataFrame,
     *,
-    columns: Mapping[str, str] | None = None,
-    codes: Sequence[str] | None = None,
-    missing: Sequence[str] = (),
+    columns: Pairs = None,
+    codes: Names = None,
+    missing: Names = (),
     attributes: Sequence[str] = (),
-    scale: tuple[float, float] | None = None,
+    scale: Range = None,
 ) -> tuple[Ratings, list[StudyError]]:
     """As `read_ratings`, but with every problem in a list. It raises only if the layout cannot be read."""
-    values = Values(missing)
-    sheet = open_sheet(source, columns or {}, codes or (), attributes, values)
+    values, codes = Values(as_names(missing)), as_names(codes)
+    sheet = open_sheet(source, as_pairs(columns), codes, attributes, values)
     table = sheet.table
-    rows, problems = parse(stack(sheet, key_columns(table, sheet.roles), codes or ()), sheet, values)
-    problems += [*repeats(rows, table.name), *off_scale(rows, table.name, scale)]
+    rows, problems = parse(stack(sheet, key_columns(table, sheet.roles), codes), sheet, values)
+    problems += [*repeats(rows, table.name), *off_scale(rows, table.name, as_range(scale))]
     if not problems and rows["value"].isna().all():
         problems.append(StudyError(f"{table.name} has no ratings.", "Check that it is the right file."))
 
@@ -77,22 +80,35 @@ def inspect_ratings(
     )
     order = rows.sort_values("header", kind="stable")["code"].unique().tolist()
     ratings = Ratings(rows[COLUMNS].reset_index(drop=True), order, people)
+    log.info("%s", _reading(table.name, sheet.roles, sheet.descriptive, ratings))
     return ratings, problems + contradictions
 
 
 def read_attributes(
-    source: Path | pd.DataFrame, *, columns: Mapping[str, str] | None = None, missing: Sequence[str] = ()
+    source: Path | pd.DataFrame, *, columns: Pairs = None, missing: Names = ()
 ) -> pd.DataFrame:
     """A sheet about people or recordings, laid out as `Ratings.attributes`."""
-    table, _ = open_table(source, columns or {}, ())
+    table, _ = open_table(source, as_pairs(columns), ())
     unused = dict.fromkeys(("rater", "start", "end", "code", "value"), "")
-    roles = find_roles(table, {**(columns or {}), **unused})
+    roles = find_roles(table, as_pairs(columns) | unused)
     table = without_summaries(table, roles)
     keys = key_columns(table, roles).reset_index(names="row")
     headers = {header: usual_name(header) for header in table.columns if header not in roles.values()}
-    people, problems = describe(table, keys[keys["recording"] != ""], headers, Values(missing))
+    people, problems = describe(table, keys[keys["recording"] != ""], headers, Values(as_names(missing)))
     _raise_first(problems)
     return people
+
+
+def _reading(name: str, roles: Mapping[str, str], described: Iterable[str], ratings: Ratings) -> str:
+    """How the sheet was understood, so that a column taken for the wrong thing is seen at once."""
+    ranges = ratings.rows.groupby("code", sort=False)["value"].agg(["min", "max"])
+    lines = {
+        "columns": [f"{role}={header}" for role, header in roles.items()],
+        "codes": [f"{code} ({low:g} to {high:g})" for code, low, high in ranges.itertuples()],
+        "not codes": [header for header in described if header not in roles.values()],
+    }
+    shown = "".join(f"  {kind + ':':11}{', '.join(items)}\n" for kind, items in lines.items() if items)
+    return f"Reading {name} as follows. --columns and --codes correct it.\n{shown}"
 
 
 def _raise_first(problems: list[StudyError]) -> None:

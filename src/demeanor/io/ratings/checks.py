@@ -42,7 +42,8 @@ def repeats(rows: pd.DataFrame, name: str) -> Iterator[StudyError]:
         apart = " or ".join(role for role in ("speaker", "rater") if not first[role]) or "recording"
         return StudyError(
             f"{at(name, case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
-            f"Keep one. If they differ by {apart}, map the column that says so with --columns ROLE=HEADER.",
+            f"If they differ by {apart}, name the column that says so, as in --columns "
+            f"{apart.split()[-1]}=HEADER. Otherwise keep one.",
         )
 
     return capped((problem(case) for _, case in cases), cases.ngroups, name, "repeated rows")
@@ -104,7 +105,9 @@ def _usual_range(values: Floats) -> tuple[float, float]:
     # Missing-value marks come last, and must lie closer: 99 belongs on a scale that has reached 70.
     for others, reach in [(ordinary[(ordinary < low) | (ordinary > high)], 2.0), (np.array(marks), 0.5)]:
         for value in others[np.argsort(np.abs(others - middle))].tolist():
-            lone_negative = value in marks and value < 0 <= low
+            lone_negative = value < 0 and (
+                low >= 0 if value in marks else ordinary[ordinary > value].min(initial=np.inf) >= 1
+            )
             if max(low - value, value - high) <= reach * max(high - low, _LEAST_SPAN) and not lone_negative:
                 low, high = min(low, value), max(high, value)
     return low, high

@@ -130,7 +130,7 @@ def clip_features(
     clips: pd.DataFrame, speech: Sequence[Floats], change: Callable[[Floats], Floats] = np.asarray
 ) -> list[Floats]:
     """Each clip's kaldi84, with the means pooled over its speaker's clips. `speech` is read by the clips' index."""
-    from demeanor.features.kaldi84 import centre, uncentred
+    from demeanor.acoustics.kaldi84 import centre, uncentred
 
     features: dict[int, Floats] = {}
     for _, own in progress(clips.groupby([clips["corpus"], speakers_of(clips)]), "Computing features"):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from demeanor.acoustics import viterbi
+from demeanor.acoustics.lanes import LANES, compiled, full, gather, load, sqrt, store, total
+from demeanor.acoustics.spectra import HOP, count_frames, nonzero_ranges, padded
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.errors import RecordingError
 from demeanor.core.signal import RATE, Signal
-from demeanor.features import viterbi
-from demeanor.features.lanes import LANES, compiled, full, gather, load, sqrt, store, total
-from demeanor.features.spectra import HOP, count_frames, nonzero_ranges, padded
 
 _THINNING = 4
 _LOW_RATE = RATE // _THINNING

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demeanor.features import viterbi
+from demeanor.acoustics import viterbi
 
 
 @given(st.integers(0, 2**32), st.integers(1, 15), st.sampled_from([2, 100, 10_000, 400_000]))

@@ -6,15 +6,11 @@ The paper names only the families. The bands and cepstra are those of openSMILE'
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from demeanor.core.arrays import Floats
-from demeanor.core.errors import DemeanorError
-from demeanor.core.frames import Frames
-from demeanor.core.signal import RATE, Signal
-from demeanor.features import lsf
-from demeanor.features.contours import deltas, smoothed
-from demeanor.features.cycles import jitter_and_shimmer
-from demeanor.features.pitch import PitchTracker
-from demeanor.features.spectra import (
+from demeanor.acoustics import lsf
+from demeanor.acoustics.contours import deltas, smoothed
+from demeanor.acoustics.cycles import jitter_and_shimmer
+from demeanor.acoustics.pitch import PitchTracker
+from demeanor.acoustics.spectra import (
     BIN_HERTZ,
     HOP,
     WINDOW,
@@ -24,6 +20,10 @@ from demeanor.features.spectra import (
     liftered_cosines,
     mel_bands,
 )
+from demeanor.core.arrays import Floats
+from demeanor.core.errors import DemeanorError
+from demeanor.core.frames import Frames
+from demeanor.core.signal import RATE, Signal
 
 _N_CEPSTRA, _N_CEPSTRAL_BANDS, _N_BANDS = 15, 26, 8
 _CONTOURS = (

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from feature_peers import from_opensmile, from_praat
 
+from demeanor.acoustics import lld420 as module
+from demeanor.acoustics.lld420 import descriptors, lld420
 from demeanor.core.errors import DemeanorError
 from demeanor.core.signal import RATE
-from demeanor.features import lld420 as module
-from demeanor.features.lld420 import descriptors, lld420
 from demeanor.io.audio import read_samples
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from demeanor.acoustics.contours import deltas
+from demeanor.acoustics.pitch import Pitch, PitchTracker
+from demeanor.acoustics.spectra import WINDOW, FilterBank, frame_times, liftered_cosines, mel_bands
 from demeanor.core.arrays import Floats
 from demeanor.core.frames import Frames
 from demeanor.core.signal import RATE, Signal
-from demeanor.features.contours import deltas
-from demeanor.features.pitch import Pitch, PitchTracker
-from demeanor.features.spectra import WINDOW, FilterBank, frame_times, liftered_cosines, mel_bands
 
 _N_BANDS = 40
 COLUMNS = (

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from demeanor.acoustics.lanes import LANES, compiled, full, gather, load, store
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.signal import RATE, Signal
-from demeanor.features.lanes import LANES, compiled, full, gather, load, store
 
 WINDOW = 400
 HOP = 160

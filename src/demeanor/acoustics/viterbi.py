@@ -6,8 +6,8 @@ each candidate takes one multiply-add.
 
 import numpy as np
 
+from demeanor.acoustics.lanes import LANES, compiled, full, if_less, least, load, minimum, store
 from demeanor.core.arrays import Floats, Ints
-from demeanor.features.lanes import LANES, compiled, full, if_less, least, load, minimum, store
 
 GROUP = 2 * LANES
 """A row of costs is a whole number of groups, 15 at most. Spare states cost `NEVER`."""

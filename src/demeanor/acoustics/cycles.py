@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from demeanor.acoustics.lanes import LANES, compiled, full, load, sqrt, store
+from demeanor.acoustics.spectra import HOP, WINDOW, padded
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE, Signal
-from demeanor.features.lanes import LANES, compiled, full, load, sqrt, store
-from demeanor.features.spectra import HOP, WINDOW, padded
 
 # Praat's limits, beyond which two cycles are not compared.
 _MAX_PERIOD_RATIO = 1.3

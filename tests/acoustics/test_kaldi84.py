@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from demeanor.acoustics import pitch
+from demeanor.acoustics.kaldi84 import centre, kaldi84, uncentred
 from demeanor.core.errors import RecordingError
-from demeanor.features import pitch
-from demeanor.features.kaldi84 import centre, kaldi84, uncentred
 from demeanor.io.audio import read_samples
 
 REFERENCE = Path(__file__).with_name("kaldi_reference")
