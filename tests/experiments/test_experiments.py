@@ -79,4 +79,4 @@ def test_a_composed_study_holds_what_its_ratings_say(shared, tmp_path):
         assert script.count("fear") == (row.burst == 9)
     others = pd.read_csv(tmp_path / "other-actors" / "clips.csv", dtype=str)
     assert others["speaker"].nunique() == 68 and not set(others["speaker"]) & set(ratings["person"])
-    assert demeanor.check(tmp_path / "recordings", tmp_path / "ratings.csv").empty
+    assert demeanor.check(tmp_path / "recordings").empty

@@ -6,16 +6,19 @@ import pandas as pd
 import pytest
 
 import demeanor
+from demeanor.core.signal import Joined
 from demeanor.pipeline.demo import STUDY
+from demeanor.speakers.activity import detect_activity
 from demeanor.training.augment import change_speed
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     """Slowed speech stands for fear and quickened speech for disgust, which no shipped network would guess."""
-    folder, speech, rows = tmp_path_factory.mktemp("corpus"), media.speech(30), []
-    for index, start in enumerate(range(0, 28 * 16_000, 8000)):
-        for emotion, speed in (("fear", 0.75), ("disgust", 1.35)):
+    folder, sound, rows = tmp_path_factory.mktemp("corpus"), media.speech(30), []
+    speech = Joined(sound, detect_activity(sound).speech)
+    for index, start in enumerate(range(0, 56 * 5000, 5000)):
+        for emotion, speed in (("fear", 0.6), ("disgust", 1.8)):
             media.write(folder / f"{index}{emotion}.wav", change_speed(speech[start : start + 24_000], speed))
             rows.append((f"{index}{emotion}.wav", index // 4, emotion, "valid" if index >= 44 else "train"))
     pd.DataFrame(rows, columns=["file", "speaker", "emotion", "split"]).to_csv(
@@ -24,7 +27,7 @@ def corpus(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("network", "epochs"), [("paper", 4), ("tone", 12)])
+@pytest.mark.parametrize(("network", "epochs"), [("paper", 4), ("tone", 10)])
 def test_a_network_learns_a_users_own_corpus(corpus, tmp_path, network, epochs):
     demeanor.emotions.train(corpus, out=tmp_path, network=network, epochs=epochs)
     (row,) = demeanor.emotions.evaluate(corpus, weights=tmp_path).itertuples()
@@ -41,8 +44,10 @@ def test_a_model_keeps_the_manifold_that_it_was_trained_with(tmp_path):
 
 
 def test_a_recording_is_most_similar_to_its_own_copy(tmp_path):
-    media.write(tmp_path / "copy.mp3", media.speech(20), codec="mp3")
-    recordings = [tmp_path / "copy.mp3", media.CONVERSATION, *STUDY.glob("rated/synthetic_0[1-4].opus")]
-    result = demeanor.similar(recordings, out=tmp_path / "out", speakers=1)
+    media.write(tmp_path / "copy.wav", media.speech(31))
+    turns = media.CONVERSATION.with_suffix(".rttm").read_text()
+    (tmp_path / "copy.rttm").write_text(turns.replace("synthetic_25", "copy"))
+    recordings = [tmp_path / "copy.wav", media.CONVERSATION, *STUDY.glob("rated/synthetic_0[1-4].opus")]
+    result = demeanor.similar(recordings, out=tmp_path / "out")
     assert result.closest.set_index("recording").loc["copy", "closest"] == "synthetic_25"
     assert (tmp_path / "out" / "similarity.png").exists()

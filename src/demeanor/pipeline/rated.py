@@ -23,7 +23,7 @@ from demeanor.primitives.encoders import Encoder
 
 log = logging.getLogger(__name__)
 FEWEST_GROUPS = 4
-_ABOUT_GROUPS = " A group is people who belong together, such as a couple; if your column names study arms, add --columns group="
+_ABOUT_GROUPS = " A group is a couple or the like; if your column names study arms, add --columns group="
 _KEYS = ["recording", "speaker", "start", "end"]
 
 

@@ -81,7 +81,7 @@ def fit_tone(
         for batch in batches(rng)[:_BATCHES_FOR_CONDITIONING]:
             network.clip_logits(mels(batch, rng))
 
-    with conditioned(network.to(DEVICE), run_examples):
+    with conditioned(network.to(DEVICE).train(), run_examples):
         fit(network, batches, loss, schedule, rate_factors={"head": 10}, checkpoint=checkpoint)
 
 

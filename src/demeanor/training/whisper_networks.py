@@ -118,12 +118,20 @@ class ToneNetwork(Trunk):
         # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
         width = n_layers * _WIDTH
         self.head = nn.Sequential(nn.BatchNorm1d(width, momentum=0.02), Dense(width, len(EMOTIONS)))
+        self.keeps_statistics = False
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
         """To go on training an encoder, from what `read_weights` finds in it."""
         network = cls(len({name.split(".")[1] for name in weights if name.startswith("layers.")}))
+        network.keeps_statistics = True
         return network._load({name: torch.tensor(value) for name, value in weights.items()})
+
+    def train(self, mode: bool = True) -> Self:
+        """Fine-tuning keeps the head's statistics, or a corpus of one mood would become the new normal."""
+        super().train(mode)
+        self.head[0].train(mode and not self.keeps_statistics)
+        return self
 
     def states(self, mel: Tensor) -> Tensor:
         return torch.cat(self.by_layer(mel), dim=2)

@@ -105,9 +105,8 @@ def _usual_range(values: Floats) -> tuple[float, float]:
     # Missing-value marks come last, and must lie closer: 99 belongs on a scale that has reached 70.
     for others, reach in [(ordinary[(ordinary < low) | (ordinary > high)], 2.0), (np.array(marks), 0.5)]:
         for value in others[np.argsort(np.abs(others - middle))].tolist():
-            lone_negative = value < 0 and (
-                low >= 0 if value in marks else ordinary[ordinary > value].min(initial=np.inf) >= 1
-            )
+            next_up = ordinary.min(initial=np.inf, where=ordinary > value) if value < 0 <= low else np.nan
+            lone_negative = value < 0 <= low and (value in marks or next_up >= 1)
             if max(low - value, value - high) <= reach * max(high - low, _LEAST_SPAN) and not lone_negative:
                 low, high = min(low, value), max(high, value)
     return low, high
