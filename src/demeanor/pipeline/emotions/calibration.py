@@ -45,4 +45,4 @@ def temperature(voted: pd.DataFrame, network: Network) -> float:
 
 
 def _logits(probabilities: Floats) -> Floats:
-    return np.log(probabilities.astype(float) + 1e-7)
+    return np.asarray(np.log(probabilities.astype(float) + 1e-7))
