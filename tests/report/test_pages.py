@@ -116,7 +116,7 @@ def test_the_index_puts_problems_first_and_sorts_and_filters(page, study):
     page.get_by_role("button", name="warmth").click()
     scores = page.locator(".index td strong").all_inner_texts()
     assert list(map(float, scores[:-1])) == pytest.approx(sorted(study[2].codes["score"])[::-1], abs=0.051)
-    page.get_by_role("searchbox").fill("COUPLE partner_b")
+    page.get_by_role("searchbox").fill("SYNTHETIC partner_b")
     assert sorted(page.locator(".index a").all_inner_texts()) == ["synthetic_01", "synthetic_02"]
     assert page.locator(".map circle:not(.dim)").count() == 2
     page.locator(".map circle").first.click()

@@ -51,5 +51,5 @@ def _model() -> tuple[Network, Any]:
 
     graph, vocabulary = (download.require() for download in DOWNLOADS)
     tokenizer = Tokenizer.from_file(str(vocabulary))
-    tokenizer.no_padding()
-    return Network(graph.read_bytes()), tokenizer
+    tokenizer.padding = None
+    return Network(graph.read_bytes()), tokenizer.compile()
