@@ -31,7 +31,7 @@ class Familiarity:
         return cls(
             centre,
             spread,
-            float(np.nanquantile(_distances(sounds, centre, spread), 0.99)) * newcomer * _MARGIN,
+            float(np.nanquantile(_distances(sounds, centre, spread), 0.9)) * newcomer * _MARGIN,
         )
 
     def covers(self, subjects: Sequence[Subject]) -> Bools:
