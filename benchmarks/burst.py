@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from demeanor.pipeline.evaluate import Bench
-from demeanor.pipeline.rated import split_options
+from demeanor.pipeline.sheet import split_options
 from demeanor.recipes.table import DEFAULT, find_recipe
 from demeanor.report.moments import telling_moments
 

@@ -23,7 +23,7 @@ from demeanor.evaluation.folds import Protocol
 from demeanor.pipeline.batch import Batch
 from demeanor.pipeline.cache import Cache, StoredFrames
 from demeanor.pipeline.evaluate import Bench
-from demeanor.pipeline.rated import Sheet
+from demeanor.pipeline.sheet import Sheet
 from demeanor.recipes.table import RECIPES
 
 _SHAPES = {

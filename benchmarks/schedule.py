@@ -15,7 +15,8 @@ from demeanor.evaluation.folds import assign_folds
 from demeanor.evaluation.metrics import correlation, weighted_accuracy
 from demeanor.pipeline.batch import Batch
 from demeanor.pipeline.extras import require_torch
-from demeanor.pipeline.rated import Sheet, load_study
+from demeanor.pipeline.rated import load_study
+from demeanor.pipeline.sheet import Sheet
 from demeanor.primitives.encoders import find_encoders
 from demeanor.recipes.table import find_recipe
 

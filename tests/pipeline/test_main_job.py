@@ -178,7 +178,9 @@ def test_a_third_voice_that_is_never_heard_alone_stops_nothing(few, ratings, tmp
 
 def test_every_command_stays_a_function_after_use():
     demeanor.features(media.CONVERSATION)
-    assert all(callable(getattr(demeanor, name)) for name in set(dir(demeanor)) - {"emotions", "manifold", "plots"})
+    assert all(
+        callable(getattr(demeanor, name)) for name in set(dir(demeanor)) - {"emotions", "manifold", "plots"}
+    )
 
 
 def test_options_can_be_typed_as_on_the_command_line(ratings):

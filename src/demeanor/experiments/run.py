@@ -14,8 +14,8 @@ from demeanor.experiments.trial import Trial
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.batch import AnyPath, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
-from demeanor.pipeline.rated import StudyOptions, split_options
 from demeanor.pipeline.results import Results, problem_table
+from demeanor.pipeline.sheet import StudyOptions, split_options
 from demeanor.report.paper_figures import save_figure
 
 

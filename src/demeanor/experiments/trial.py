@@ -22,7 +22,8 @@ from demeanor.pipeline.cache import Cache, key_of
 from demeanor.pipeline.emotions import provenance
 from demeanor.pipeline.emotions.clips import labelled_clips, speakers_of
 from demeanor.pipeline.emotions.training import paper_network
-from demeanor.pipeline.rated import Sheet, load_study
+from demeanor.pipeline.rated import load_study
+from demeanor.pipeline.sheet import Sheet
 from demeanor.primitives.encoders import Encoder, find_encoders
 from demeanor.recipes import table
 

@@ -9,8 +9,9 @@ from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
 from demeanor.pipeline.batch import AnyPath, Paths
 from demeanor.pipeline.matching import missing_recordings
-from demeanor.pipeline.rated import StudyOptions, load_study, split_options, tie
+from demeanor.pipeline.rated import load_study, tie
 from demeanor.pipeline.results import problem_table
+from demeanor.pipeline.sheet import StudyOptions, split_options
 
 
 def check(

@@ -20,9 +20,10 @@ from demeanor.evaluation.verdict import judge
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.batch import AnyPath, Batch, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
-from demeanor.pipeline.rated import Sheet, StudyOptions, load_study, split_options
+from demeanor.pipeline.rated import load_study
 from demeanor.pipeline.results import Results, checked_exports, problem_table
 from demeanor.pipeline.scorer import subject_columns
+from demeanor.pipeline.sheet import Sheet, StudyOptions, split_options
 from demeanor.primitives import words
 from demeanor.primitives.encoders import Encoder, find_encoders
 from demeanor.recipes.baseline import confound_baseline

@@ -10,8 +10,8 @@ from demeanor.core.arrays import Bools, Floats
 from demeanor.core.conversation import Status
 from demeanor.core.subject import Subject
 from demeanor.pipeline.batch import AnyPath, Paths
-from demeanor.pipeline.rated import StudyOptions, split_options
 from demeanor.pipeline.results import Results, problem_table
+from demeanor.pipeline.sheet import StudyOptions, split_options
 from demeanor.primitives.encoders import find_encoders
 from demeanor.recipes.familiarity import SOUND
 

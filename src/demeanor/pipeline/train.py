@@ -16,9 +16,9 @@ from demeanor.io.model_folder import write_model
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.pipeline.batch import AnyPath, Paths, as_paths
 from demeanor.pipeline.evaluate import Bench, Evaluation
-from demeanor.pipeline.rated import StudyOptions, split_options
 from demeanor.pipeline.results import problem_table
 from demeanor.pipeline.scorer import Scorer
+from demeanor.pipeline.sheet import StudyOptions, split_options
 from demeanor.recipes.familiarity import Familiarity
 from demeanor.recipes.table import DEFAULT, find_recipe
 from demeanor.report.sharing import without_details

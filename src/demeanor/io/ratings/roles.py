@@ -73,10 +73,6 @@ def key(header: str) -> str:
     return "".join(part for part in parts if part not in _FILLER) or "".join(parts)
 
 
-def names_a_role(header: str) -> bool:
-    return key(header) in _ROLE_OF
-
-
 def names_recording(header: str) -> bool:
     return _ROLE_OF.get(key(header)) == "recording"
 
