@@ -164,7 +164,7 @@ def test_a_shared_copy_holds_no_sound_words_or_paths(page, study, model, tmp_pat
 
 def test_a_rerun_changes_no_page_and_decodes_nothing(study, model, monkeypatch, caplog):
     folder, out, _ = study
-    for name in ("open_recording", "av"):
+    for name in ("open_recording", "open_media"):
         monkeypatch.delattr(f"demeanor.report.playback.{name}")
     demeanor.analyze(folder, out=out, model=model, jobs=1)
     assert not (out / "earlier").exists()

@@ -1,9 +1,9 @@
 """The one interface between primitives and codes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -53,3 +53,13 @@ class Recipe(ABC):
 
     @abstractmethod
     def fit(self, study: Study) -> Model: ...
+
+
+class _Reader(Protocol):
+    @property
+    def encoders(self) -> tuple[str, ...]: ...
+
+
+def encoders_of(readers: Iterable[_Reader]) -> tuple[str, ...]:
+    """The primitives that any of some recipes, models or views reads, each once."""
+    return tuple(dict.fromkeys(name for reader in readers for name in reader.encoders))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -102,18 +103,23 @@ class Channel:
         return np.ascontiguousarray(self.audio.read(samples)[:, self.index])
 
 
+@contextmanager
+def open_media(path: Path) -> Iterator[InputContainer]:
+    """Reading through Python, with no protocol allowed, keeps a playlist from opening anything else."""
+    options = {"protocol_whitelist": "none"}
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", container_options=options, metadata_errors="replace") as source,
+    ):
+        yield source
+
+
 def open_audio(path: Path) -> Audio:
     """Decode the first audio track. Time 0 is where a player starts, so a late track opens with silence."""
     try:
         if path.stat().st_size == 0:
             raise RecordingError(f"{path.name} is empty (0 bytes).", _EXPORT_AGAIN)
-        # Reading through Python, with no protocol allowed, keeps a playlist from opening anything else.
-        with (
-            path.open("rb") as file,
-            av.open(
-                file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="replace"
-            ) as source,
-        ):
+        with open_media(path) as source:
             return _decode(source, path)
     except av.FFmpegError as error:
         raise RecordingError(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from demeanor.core.conversation import Problem
 from demeanor.core.options import Names, as_names
-from demeanor.core.recipe import Recipe
+from demeanor.core.recipe import Recipe, encoders_of
 from demeanor.core.study import Study
 from demeanor.evaluation.breakdowns import CurvePoint, Subgroup, learning_curve, more_would_help, subgroups
 from demeanor.evaluation.cross_validation import Predictions, cross_validate
@@ -110,10 +110,10 @@ class Bench:
         if any(recipe.trains_networks for recipe in recipes.values()):
             require_torch(batch.jobs)
         can_read = all(download.path().exists() for download in words.DOWNLOADS)
-        wanted = {name for recipe in recipes.values() for name in recipe.encoders}
+        wanted = encoders_of(recipes.values())
         if not can_read:
             recipes = {name: without_encoder(recipe, "words") for name, recipe in recipes.items()}
-        encoders = find_encoders(["tone", *(name for r in recipes.values() for name in r.encoders)], weights)
+        encoders = find_encoders(["tone", *encoders_of(recipes.values())], weights)
         with batch.workers.capped():
             study, problems = load_study(batch, sheet.read(), encoders)
         if (

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from demeanor.core.arrays import Floats
-from demeanor.core.recipe import Model, Recipe
+from demeanor.core.recipe import Model, Recipe, encoders_of
 from demeanor.core.study import Study, mean_of_known
 from demeanor.core.subject import Subject
 from demeanor.evaluation.cross_validation import cross_validate
@@ -28,7 +28,7 @@ class BlendModel(Model):
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for model in self.models for name in model.encoders))
+        return encoders_of(self.models)
 
     def predict(self, subjects: Sequence[Subject]) -> Floats:
         departures = np.array([model.predict(subjects) - self.centre for model in self.models])
@@ -46,7 +46,7 @@ class Blend(Recipe):
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for recipe in self.recipes for name in recipe.encoders))
+        return encoders_of(self.recipes)
 
     @property
     def trains_networks(self) -> bool:

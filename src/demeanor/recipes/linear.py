@@ -8,7 +8,7 @@ import numpy as np
 
 from demeanor.core.arrays import Floats
 from demeanor.core.frames import Frames
-from demeanor.core.recipe import Model, Recipe
+from demeanor.core.recipe import Model, Recipe, encoders_of
 from demeanor.core.study import Study, mean_of_known
 from demeanor.core.subject import Subject
 from demeanor.recipes.ridge import fit_ridge
@@ -28,7 +28,7 @@ class LinearModel(Model):
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return _encoders(self.views)
+        return encoders_of(self.views)
 
     def predict(self, subjects: Sequence[Subject]) -> Floats:
         return self._unclipped(subjects).clip(*self.limits)
@@ -63,7 +63,7 @@ class Linear(Recipe):
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return _encoders(self.views)
+        return encoders_of(self.views)
 
     def fit(self, study: Study) -> LinearModel:
         targets = consensus(study)
@@ -109,7 +109,3 @@ def _scale(centred: Floats) -> Floats:
     spread = centred.std(axis=0)
     varies = spread > 1e-6
     return np.where(varies, spread * np.sqrt(varies.sum()), np.inf)
-
-
-def _encoders(views: Sequence[View]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for view in views for name in view.encoders))

@@ -5,12 +5,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import av
-import numpy as np
-
 from demeanor.core.conversation import Conversation
 from demeanor.core.recording import Recording
-from demeanor.core.signal import RATE, Signal, blocks
+from demeanor.io.audio import open_media
+from demeanor.io.encoding import encode
 from demeanor.io.recordings import open_recording
 from demeanor.report.page import to_url
 
@@ -30,11 +28,7 @@ def browsers_play(recording: Recording) -> bool:
     path, *others = recording.paths
     if others or path.suffix.lower() not in _CODECS:
         return False
-    options = {"protocol_whitelist": "none"}
-    with (
-        path.open("rb") as file,
-        av.open(file, "r", container_options=options, metadata_errors="replace") as source,
-    ):
+    with open_media(path) as source:
         track = source.streams.audio[0]
         return track.codec.canonical_name in _CODECS[path.suffix.lower()] and track.channels <= 2
 
@@ -47,7 +41,8 @@ def playable_copy(conversation: Conversation, draft: Path, out: Path) -> Path:
         shutil.copyfile(out / name, draft / name)
     else:
         with open_recording(conversation.recording) as audio:
-            _write_flac(audio, draft / name)
+            # FLAC seeks to the sample, and takes a fifth of MP3's time to write.
+            encode(audio, draft / name, container="flac", codec="flac")
     return out / name
 
 
@@ -59,14 +54,3 @@ def sound_urls(sound: Path, folder: Path, out: Path) -> Sequence[str]:
     except ValueError:  # On Windows there is no relative path to another drive.
         return [sound.as_uri()]
     return [relative] if sound.is_relative_to(out.resolve()) else [relative, sound.as_uri()]
-
-
-def _write_flac(signal: Signal, path: Path) -> None:
-    """FLAC seeks to the sample, and takes a fifth of MP3's time to write."""
-    with av.open(path, "w", format="flac", container_options={"fflags": "bitexact"}) as file:
-        stream = file.add_stream("flac", rate=RATE, layout="mono")
-        for block in blocks(signal, 60 * RATE):
-            frame = av.AudioFrame.from_ndarray(np.clip(block, -1, 1)[None], format="flt", layout="mono")
-            frame.rate = RATE
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode(None))
