@@ -12,15 +12,15 @@ N_BANDS = 80
 HOP = 160
 _WINDOW = 400
 # Anything fainter is the codec's or the room's, not the voice's.
-_FLOOR = 1e-5
+FLOOR = 1e-5
 
 
-def log_mel(samples: Floats, *, floor: Floats | float = _FLOOR) -> Floats:
+def log_mel(samples: Floats, *, floor: Floats | float = FLOOR) -> Floats:
     """Shape (len(samples) // HOP, N_BANDS), for a few seconds of sound. Gain does not change it.
 
     `floor` is added to each band's power, as a share of the mean power.
     """
-    window, bands = _filters()
+    window, bands = filters()
     frames = sliding_window_view(np.pad(samples, _WINDOW // 2), _WINDOW)[::HOP][: len(samples) // HOP]
     spectrum = np.fft.rfft(frames * window)
     power = (spectrum.real**2 + spectrum.imag**2) @ bands
@@ -29,7 +29,7 @@ def log_mel(samples: Floats, *, floor: Floats | float = _FLOOR) -> Floats:
 
 
 @cache
-def _filters() -> tuple[Floats, Floats]:
+def filters() -> tuple[Floats, Floats]:
     """A periodic Hann window, and triangles of equal area on Slaney's mel scale."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, N_BANDS + 2)

@@ -182,9 +182,13 @@ def suggest(
 
 
 @app.command()
-def download() -> None:
+def download(
+    training: Annotated[
+        bool, Option("--training", help="Also fetch Whisper, to rebuild the emotion encoder.")
+    ] = False,
+) -> None:
     """Fetch the models for finding speakers and reading words, once."""
-    show(demeanor.download())
+    show(demeanor.download(training=training))
 
 
 @app.command()

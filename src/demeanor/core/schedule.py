@@ -1,6 +1,6 @@
 """How long and how fast a network is trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,9 @@ class Schedule:
     decay: float = 0.9
     weight_decay: float = 0.0
     warmup_steps: int = 0
+
+    def lasting(self, epochs: int | None) -> "Schedule":
+        return self if epochs is None else replace(self, epochs=epochs)
 
     def rate_at(self, epoch: int, step: int) -> float:
         """`step` counts the updates made since training began."""

@@ -69,6 +69,7 @@ class Download:
     repository: str
     file: str
     sha256: str
+    for_training: bool = False
 
     def path(self) -> Path:
         """Where it lies on this computer: under DEMEANOR_MODELS if that is set. Never uses the network."""
@@ -78,7 +79,7 @@ class Download:
         if not self.path().exists():
             raise ModelError(
                 f"The model {self.repository} is not on this computer.",
-                "Run `demeanor download` once, on a network.",
+                f"Run `demeanor download{' --training' * self.for_training}` once, on a network.",
             )
         return self.path()
 

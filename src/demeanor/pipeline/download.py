@@ -3,14 +3,19 @@
 import pandas as pd
 
 from demeanor.core.progress import progress
-from demeanor.pipeline.emotions.training import WHISPER
+from demeanor.pipeline.emotions.tone import WHISPER_SMALL, WHISPER_TINY
 from demeanor.primitives import words
 from demeanor.speakers import find
 
 
-def download() -> pd.DataFrame:
-    """Fetch the models that others publish, unless they are here already. Returns where each file lies."""
-    files = [*find.DOWNLOADS, *words.DOWNLOADS, WHISPER]
+def download(*, training: bool = False) -> pd.DataFrame:
+    """Fetch the models that others publish, unless they are here already. Returns where each file lies.
+
+    Parameters
+    ----------
+    training : also fetch the 1.1 GB that `emotions train --start whisper` needs
+    """
+    files = [*find.DOWNLOADS, *words.DOWNLOADS, *[WHISPER_TINY, WHISPER_SMALL] * training]
     paths = [file.fetch() for file in progress(files, "Downloading")]
     return pd.DataFrame(
         {

@@ -1,7 +1,6 @@
-"""Random rooms, noises, microphones and codecs, so that a network cannot use the channel as a cue."""
+"""Speeds, rooms, noises and codecs for one recording, to test networks under them."""
 
 import io
-from collections.abc import Sequence
 
 import av
 import numpy as np
@@ -13,37 +12,6 @@ from scipy.signal import fftconvolve
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
 from demeanor.io.encoding import encode
-
-
-def random_channel(samples: Floats, rng: Generator, *, babble: Sequence[Floats] = ()) -> Floats:
-    """The same speech, of the same length, as another place and recorder might have caught it."""
-    if rng.random() < 0.5:
-        samples = reverberate(
-            samples, rng, decay_seconds=rng.uniform(0.1, 0.8), direct_db=rng.uniform(-4, 15)
-        )
-    if len(babble) and rng.random() < 0.15:
-        crowd = sum(_unit(crop(babble[i], len(samples), rng)) for i in rng.integers(len(babble), size=4))
-        samples = mix(samples, np.asarray(crowd), snr_db=rng.uniform(12, 30))
-    if rng.random() < 0.65:
-        samples = mix(
-            samples, noise(len(samples), rng, slope=rng.uniform(-0.3, 2)), snr_db=rng.uniform(4, 35)
-        )
-    if rng.random() < 0.1:
-        ceiling = np.abs(samples).max() * rng.uniform(0.2, 0.9)
-        samples = samples.clip(-ceiling, ceiling)
-    if rng.random() < 0.8:
-        samples = _random_microphone(samples, rng)
-    if rng.random() < 0.2:
-        samples = band_pass(samples, rng.uniform(200, 400), rng.uniform(3200, 4000))
-    if rng.random() < 0.05:
-        samples = through_mp3(_unit(samples) * 0.05, bit_rate=int(rng.choice([16_000, 24_000, 32_000])))
-    return samples.astype(np.float32)
-
-
-def crop(samples: Floats, length: int, rng: Generator) -> Floats:
-    """A random stretch of `length` samples; a shorter clip is repeated."""
-    start = rng.integers(max(len(samples) - length, 0) + 1)
-    return np.resize(samples[start : start + length], length)
 
 
 def change_speed(samples: Floats, factor: float) -> Floats:
@@ -87,12 +55,6 @@ def through_mp3(samples: Floats, *, bit_rate: int) -> Floats:
         return np.resize(
             np.concatenate([frame.to_ndarray()[0] for frame in source.decode(audio=0)]), len(samples)
         )
-
-
-def _random_microphone(samples: Floats, rng: Generator) -> Floats:
-    knots = np.geomspace(60, RATE / 2, 9)
-    gains_db = rng.normal(0, 3, len(knots)) + np.linspace(-1, 1, len(knots)) * rng.normal(0, 4)
-    return _filtered(samples, np.interp(_frequencies(len(samples)), knots, 10 ** (gains_db / 20)))
 
 
 def _frequencies(length: int) -> Floats:

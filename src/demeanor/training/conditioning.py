@@ -20,6 +20,8 @@ _STRONG_DIRECTIONS = 96
 @contextmanager
 def conditioned(network: nn.Module, run_examples: Callable[[], object]) -> Iterator[None]:
     """Within the block, each `Dense` layer trains on centred inputs, with their strongest directions evened out."""
+    # The directions are found by a random method, and a resumed run must find the same ones.
+    torch.manual_seed(0)
     inputs = _inputs(network, run_examples)
     centres = {layer: rows.mean(dim=0) for layer, rows in inputs.items()}
     with ExitStack() as hooks:
@@ -36,7 +38,7 @@ def _inputs(network: nn.Module, run_examples: Callable[[], object]) -> dict[Dens
     seen: dict[Dense, list[Tensor]] = defaultdict(list)
 
     def note(layer: Dense, arguments: tuple[Tensor]) -> None:
-        seen[layer].append(arguments[0].flatten(end_dim=-2))
+        seen[layer].append(arguments[0].flatten(end_dim=-2).float())
 
     with ExitStack() as hooks, torch.no_grad():
         for layer in network.modules():
@@ -47,13 +49,10 @@ def _inputs(network: nn.Module, run_examples: Callable[[], object]) -> dict[Dens
 
 
 def _centring(centre: Tensor) -> Callable[[nn.Module, tuple[Tensor]], Tensor]:
-    return lambda _, arguments: arguments[0] - centre
+    return lambda _, arguments: arguments[0] - centre.to(arguments[0].dtype)
 
 
 def _evening_out(rows: Tensor) -> Callable[[Tensor], Tensor]:
-    variances, directions = (
-        part[..., -_STRONG_DIRECTIONS:] for part in torch.linalg.eigh(torch.cov(rows.T).cpu())
-    )
-    directions = directions.to(rows.device)
-    excess = directions * (1 - variances[0] / variances).to(rows.device)
+    _, spreads, directions = torch.pca_lowrank(rows, min(_STRONG_DIRECTIONS, len(rows) // 2))
+    excess = directions * (1 - (spreads[-1] / spreads) ** 2)
     return lambda gradient: gradient - excess @ (directions.T @ gradient)

@@ -1,14 +1,16 @@
 """The one training loop, on a GPU when there is one."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
@@ -19,12 +21,20 @@ from demeanor.io.atomic import replacing
 
 Batch = TypeVar("Batch")
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+# cuDNN's attention plans afresh for every length of clip.
+torch.backends.cuda.enable_cudnn_sdp(False)
+torch.backends.cuda.matmul.allow_tf32 = True
 log = logging.getLogger(__name__)
 
 
-def tensor(values: ArrayLike) -> Tensor:
-    """As float32, on the device that trains."""
-    return torch.tensor(np.asarray(values, np.float32), device=DEVICE)
+def tensor(values: ArrayLike, kind: DTypeLike = np.float32) -> Tensor:
+    """On the device that trains, without waiting for it."""
+    return torch.tensor(np.asarray(values, kind)).to(DEVICE, non_blocking=True)
+
+
+def half_precision(values: Tensor) -> AbstractContextManager[object]:
+    """If `values` are on a CUDA GPU, which is several times as fast in it."""
+    return torch.autocast("cuda", torch.bfloat16) if values.is_cuda else nullcontext()
 
 
 def shuffled_batches(n_items: int, size: int, rng: Generator) -> list[Ints]:
@@ -45,16 +55,13 @@ def fit(
     """Train the parameters that require gradients, and leave the network in eval mode.
 
     `batches` plans an epoch and `loss` scores one batch of it. With `validation_loss`, the best epoch is kept;
-    without it, the last. `rate_factors` scales the rate of the network's children, by name. A run resumes from
+    without it, the last. `rate_factors` scales the rate of the network's parts, by name. A run resumes from
     `checkpoint`, which is rewritten after each epoch, so its name must change with the data and the settings.
     """
     network.to(DEVICE)
-    groups = [
-        {"params": [parameter], "factor": (rate_factors or {}).get(name.split(".")[0], 1.0)}
-        for name, parameter in network.named_parameters()
-        if parameter.requires_grad
-    ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    optimizer = torch.optim.AdamW(
+        _by_factor(network, rate_factors or {}), weight_decay=schedule.weight_decay, fused=True
+    )
     best, best_loss, first_epoch, step = _weights(network), np.inf, 0, 0
     if checkpoint and checkpoint.exists():
         saved = load_file(checkpoint)
@@ -78,12 +85,13 @@ def fit(
             batch_loss = loss(batch, rng)
             batch_loss.backward()
             optimizer.step()
-            losses.append(batch_loss.item())
+            losses.append(batch_loss.detach())
             step += 1
         network.eval()
         with torch.no_grad():
             epoch_loss = validation_loss() if validation_loss else -epoch
-        log.debug("epoch %d: training loss %.4f, validation %.4f", epoch + 1, np.mean(losses), epoch_loss)
+        mean_loss = float(sum(losses)) / max(len(losses), 1)
+        log.debug("epoch %d: training loss %.4f, validation %.4f", epoch + 1, mean_loss, epoch_loss)
         if epoch_loss < best_loss:
             best, best_loss = _weights(network), epoch_loss
         if checkpoint:
@@ -95,6 +103,15 @@ def fit(
                 save_file(state, draft)
     network.load_state_dict(best)
     network.eval()
+
+
+def _by_factor(network: nn.Module, rate_factors: Mapping[str, float]) -> list[dict[str, object]]:
+    groups = defaultdict(list)
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            factors = (factor for part, factor in rate_factors.items() if name.startswith(f"{part}."))
+            groups[next(factors, 1.0)].append(parameter)
+    return [{"params": parameters, "factor": factor} for factor, parameters in groups.items()]
 
 
 def _weights(network: nn.Module) -> dict[str, Tensor]:

@@ -12,16 +12,16 @@ from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.core.progress import progress
-from demeanor.core.signal import RATE, Joined, excerpt
+from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
 from demeanor.evaluation.folds import group_order
 from demeanor.io.audio import Audio, open_audio
 from demeanor.io.corpora import read_corpus
 from demeanor.io.recordings import find_recordings
 from demeanor.io.turns import is_timed, read_turns
-from demeanor.speakers.activity import detect_activity
+from demeanor.pipeline.cache import Cache
+from demeanor.speakers.clip import without_pauses
 
-_SHORTEST = int(0.35 * RATE)
 _ONE_IN = 10
 
 
@@ -32,10 +32,7 @@ class ClipSpeech(Sequence[Floats]):
         self._store = Audio(1)
         self._offsets = [0]
         for samples in progress(read_clips(clips), "Reading clips", len(clips)):
-            speech = Joined(samples, detect_activity(samples).speech)[:]
-            if len(speech) < _SHORTEST:
-                speech = np.resize(samples, max(len(samples), _SHORTEST))
-            self._store.append(speech[:, None])
+            self._store.append(without_pauses(samples)[:, None])
             self._offsets.append(len(self._store))
 
     def __len__(self) -> int:
@@ -114,6 +111,17 @@ def _stretches(source: Path) -> pd.DataFrame:
     )
     clips.loc[np.isinf(clips["end"]), ["start", "end"]] = np.nan
     return clips
+
+
+def labels_of(clips: pd.DataFrame) -> Floats:
+    """1 for each clip's label and 0 for its corpus's other classes; the intensities, if it has no label."""
+    intensities, named = clips[list(EMOTIONS)].to_numpy(float), clips[["emotion"]].to_numpy() == EMOTIONS
+    return np.where(named.any(axis=1, keepdims=True), named + 0 * intensities, intensities)
+
+
+def checkpoint(clips: pd.DataFrame, *settings: object) -> Path:
+    """Where training on these clips, with these settings, keeps its progress."""
+    return Cache.open().checkpoint(clips[["path", "start", "part", *EMOTIONS]].to_csv(index=False), *settings)
 
 
 def speakers_of(clips: pd.DataFrame) -> "pd.Series[str]":

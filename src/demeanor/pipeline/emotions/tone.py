@@ -1,0 +1,112 @@
+"""The recipe for the tone network: what it is shown, for how long, and from what start."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from demeanor.core.arrays import Floats
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.progress import progress
+from demeanor.core.schedule import Schedule
+from demeanor.core.signal import RATE
+from demeanor.io.networks import Download, Network
+from demeanor.pipeline.emotions import calibration, provenance
+from demeanor.pipeline.emotions.clips import checkpoint, labels_of, read_clips
+from demeanor.speakers.clip import without_pauses
+
+if TYPE_CHECKING:
+    from demeanor.training.bank import Bank
+    from demeanor.training.tone import Examples
+    from demeanor.training.tone_networks import ToneNetwork
+
+WHISPER_TINY = Download(
+    "openai/whisper-tiny",
+    "model.safetensors",
+    "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
+    for_training=True,
+)
+WHISPER_SMALL = Download(
+    "openai/whisper-small",
+    "model.safetensors",
+    "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+    for_training=True,
+)
+_TEACHING = Schedule(epochs=9, rate=2e-5, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
+_DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
+_FINE_TUNING = Schedule(epochs=6, rate=5e-5, batch=24, decay=1.2, weight_decay=0.05, warmup_steps=20)
+_VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
+# Calm clips for each emotional one. The student sees more, for their many voices and words.
+_CALM, _CALM_FOR_STUDENT = 0.08, 0.4
+
+
+def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, Any]]:
+    """The network, and the settings that calibration gave it."""
+    from demeanor.training.tone import export_tone
+
+    network = STARTS[start](clips[clips["part"] == "training"], epochs)
+    choosing = clips[clips["part"] == "choosing"]
+    offsets = calibration.offsets(choosing[choosing["role"] == "check"], export_tone(network))
+    heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, offsets=offsets))
+    settings = {"offsets": dict(zip(EMOTIONS, offsets.tolist(), strict=True)), "temperature": heat}
+    return export_tone(network, offsets=offsets, temperature=heat), settings
+
+
+def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
+    from demeanor.training.tone import distil, fit_teacher, refit_head
+    from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
+
+    teacher, student = ToneTeacher(), ToneNetwork()
+    teacher.trunk.load_whisper(WHISPER_SMALL.require())
+    student.trunk.load_whisper(WHISPER_TINY.require())
+    speech, distilling = _bank(clips), _DISTILLING.lasting(epochs)
+    teaching = _TEACHING.lasting(min(_TEACHING.epochs, distilling.epochs))
+    fit_teacher(teacher, _examples(clips, speech, _CALM), teaching, checkpoint(clips, teaching))
+    distil(
+        student,
+        teacher,
+        _examples(clips, speech, _CALM_FOR_STUDENT),
+        distilling,
+        checkpoint(clips, distilling),
+    )
+    refit_head(student, _examples(clips, speech, _CALM))
+    return student
+
+
+def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
+    from demeanor.training.export import read_weights
+    from demeanor.training.tone import fine_tune
+    from demeanor.training.tone_networks import ToneNetwork
+
+    shipped, schedule = provenance.load("tone")[0], _FINE_TUNING.lasting(epochs)
+    network = ToneNetwork.from_exported(read_weights(shipped))
+    examples = _examples(clips, _bank(clips), _CALM)
+    fine_tune(network, examples, schedule, checkpoint(clips, schedule, shipped.fingerprint))
+    return network
+
+
+STARTS = {"shipped": _fine_tuned, "whisper": _distilled}
+
+
+def _bank(clips: pd.DataFrame) -> "Bank":
+    from demeanor.training.bank import Bank
+
+    return Bank(map(without_pauses, progress(read_clips(clips), "Reading clips", len(clips))))
+
+
+def _examples(clips: pd.DataFrame, speech: "Bank", calm_share: float) -> "Examples":
+    from demeanor.training.tone import Examples
+
+    seconds, is_calm = speech.lengths / RATE, (clips["role"] == "calm").to_numpy()
+    draws, calm_seconds = np.clip(seconds / 2.5, 1, 2) * ~is_calm, np.minimum(seconds, 12) * is_calm
+    draws += calm_share * draws.sum() * calm_seconds / max(calm_seconds.sum(), 1)
+    return Examples(speech, _targets(clips, np.where(is_calm, _CALM_SMOOTHING, _SMOOTHING)[:, None]), draws)
+
+
+def _targets(clips: pd.DataFrame, smoothing: Floats) -> Floats:
+    """The label, softened by the listeners' votes, as a distribution over the corpus's classes."""
+    mixed = (
+        (1 - _VOTES_SHARE) * labels_of(clips) + _VOTES_SHARE * clips[list(EMOTIONS)].to_numpy(float) + 1e-6
+    )
+    known = np.sum(~np.isnan(mixed), axis=1, keepdims=True)
+    return np.asarray((1 - smoothing) * mixed / np.nansum(mixed, axis=1, keepdims=True) + smoothing / known)

@@ -1,0 +1,83 @@
+"""The default emotion encoder and its teacher: Whisper's first layers, under a linear head."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from demeanor.core.arrays import Floats
+from demeanor.core.emotions import EMOTIONS
+from demeanor.training.loop import half_precision
+from demeanor.training.whisper_networks import SMALL, TINY, Dense, Trunk
+
+
+class EmotionNetwork(nn.Module):
+    """The head reads the layers in `read`. It is linear, so a clip's logits are the mean of its tokens'."""
+
+    def __init__(self, trunk: Trunk, *, read: Sequence[int]) -> None:
+        super().__init__()
+        self.trunk, self.read, self.n_states = trunk, read, len(read) * trunk.width
+        # Clips differ by a tenth of the states' size, so the head learns only once they are standardised.
+        self.head = nn.Sequential(
+            nn.BatchNorm1d(self.n_states, momentum=0.02), Dense(self.n_states, len(EMOTIONS))
+        )
+
+    def states(self, mels: Tensor) -> Tensor:
+        """Shape (clips, tokens, n_states), at the last layer's rate."""
+        with half_precision(mels):
+            layers = self.trunk(mels, self.read)
+        # Whisper parks huge values in a few tokens, which would otherwise decide their seconds.
+        return torch.cat([F.layer_norm(layer, [self.trunk.width]) for layer in layers], dim=2)
+
+    def hear(self, mels: Tensor) -> tuple[Tensor, Tensor]:
+        """Each clip's logits, and its states."""
+        states = self.states(mels)
+        return self.head(states.mean(dim=1)), states
+
+    def head_size(self) -> Tensor:
+        return self.head.get_parameter("1.weight").square().sum()
+
+    @torch.no_grad()
+    def reset_head(self, states: Tensor) -> None:
+        """Start the head afresh, on the mean and variance of these clips' `states`."""
+        for name, value in {"0.weight": 1, "0.bias": 0, "1.weight": 0, "1.bias": 0}.items():
+            self.head.get_parameter(name).fill_(value)
+        self.head.get_buffer("0.running_mean").copy_(states.mean(dim=0))
+        self.head.get_buffer("0.running_var").copy_(states.var(dim=0))
+
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        """One clip's logits and states, by token."""
+        states = self.states(mel)[0]
+        return self.head(states), states
+
+
+class ToneTeacher(EmotionNetwork):
+    """Whisper-small's last three layers hear words more than voices, and are left out."""
+
+    def __init__(self) -> None:
+        super().__init__(Trunk(SMALL, 9), read=(5, 8))
+
+
+class ToneNetwork(EmotionNetwork):
+    """Whisper-tiny at three eighths of the work: two layers at half of its token rate, and two at a quarter."""
+
+    def __init__(self) -> None:
+        super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
+        self.keeps_statistics = False
+
+    @classmethod
+    def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
+        """To go on training an encoder, from what `read_weights` finds in it."""
+        network = cls()
+        network.keeps_statistics = True
+        own = network.state_dict()
+        network.load_state_dict(own | {name: torch.tensor(weights[name]) for name in own.keys() & weights})
+        return network
+
+    def train(self, mode: bool = True) -> Self:
+        """Fine-tuning keeps the head's statistics, or a corpus of one mood would become the new normal."""
+        super().train(mode)
+        self.head[0].train(mode and not self.keeps_statistics)
+        return self
