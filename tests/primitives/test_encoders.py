@@ -49,3 +49,17 @@ def test_turn_taking_worked_out_by_hand():
     assert talk.overlap_share == pytest.approx(2.5 / 20)
     # The "mhm" at 4 s is neither a reply nor an interruption. The replies come 1 s late and 2 s early.
     assert (talk.interruptions_per_minute, talk.response_latency_seconds) == (1, -0.5)
+
+
+def test_a_second_leans_on_its_neighbours_but_a_change_still_shows():
+    def loud_is_angry(mel):
+        by_token = mel[0].reshape(-1, 8 * 80).std(axis=1, keepdims=True) > 0.15
+        return [4 * np.eye(7)[np.where(by_token[:, 0], 0, 6)], by_token]
+
+    seconds = np.arange(120 * 16_000) / 16_000
+    hiss = np.random.default_rng(0).normal(size=len(seconds))
+    sound = np.where((seconds >= 60) & (seconds < 69), np.sin(2000 * seconds), hiss).astype(np.float32)
+    frames = tone.tone(Speech(sound, Spans([(0, 120)])), loud_is_angry)
+    anger = frames.values[:, 0]
+    assert anger[0] < anger[55] < anger[59] < anger[64]
+    assert (frames.values[61:68, tone.PROBABILITIES].argmax(axis=1) == 0).all()

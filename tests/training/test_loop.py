@@ -4,8 +4,9 @@ import torch
 from demeanor.core.schedule import Schedule
 from demeanor.training.conditioning import conditioned
 from demeanor.training.loop import fit
+from demeanor.training.rounding import even_out
 from demeanor.training.tone import masked_cross_entropy
-from demeanor.training.whisper_networks import ToneNetwork
+from demeanor.training.tone_networks import ToneNetwork
 
 STEADY = Schedule(epochs=6, rate=1.0, batch=1, decay=0)
 
@@ -50,8 +51,16 @@ def test_a_class_that_a_corpus_lacks_is_neither_rewarded_nor_punished():
 
 
 def test_conditioning_leaves_the_networks_function_alone():
-    network, mel = ToneNetwork(1).eval(), torch.randn(8, 100, 80) + 1
+    network, mel = ToneNetwork().eval(), torch.randn(8, 96, 80) + 1
     before = network.states(mel)
     with conditioned(network, lambda: network.states(mel)):
         torch.testing.assert_close(network.states(mel), before, atol=1e-4, rtol=0)
     torch.testing.assert_close(network.states(mel), before, atol=1e-4, rtol=0)
+
+
+def test_evening_out_for_int8_leaves_the_networks_function_alone():
+    network, mel = ToneNetwork().eval(), torch.randn(8, 96, 80) + 1
+    before, weight = network.states(mel), network.trunk.layers[0].fc1.weight.clone()
+    even_out(network.trunk, lambda: network.states(mel))
+    torch.testing.assert_close(network.states(mel), before, atol=1e-4, rtol=0)
+    assert not torch.allclose(network.trunk.layers[0].fc1.weight, weight)

@@ -11,7 +11,7 @@ from demeanor.io.networks import SHIPPED, Network
 from demeanor.primitives import manifold, paper, tone, whisper, words
 from demeanor.primitives.speech import Speech
 
-VERSION = "1"
+VERSION = "2"
 """Changes when the same weights would give other primitives, which retires what is cached."""
 
 # Name: the function, and the file that holds its network.

@@ -1,7 +1,6 @@
 """The default encoder: how each second of speech sounds, as seven probabilities and the states behind them."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -22,7 +21,7 @@ WINDOW_SECONDS = 3.0
 # and hiding it is what best carries a network from one corpus to another.
 FLOOR = 10 ** np.interp(np.arange(N_BANDS), [0, 5, 14, 79], [-1.8, -1.05, -1.15, -4.5])
 # A second alone is a noisy guide, so it shares its verdict equally with the speech within these many seconds.
-_REACHES = (0.1, 2, 10)
+_REACHES = (0.1, 2, 10, 60)
 
 
 def tone(speech: Speech, network: Network) -> Frames:
@@ -31,7 +30,7 @@ def tone(speech: Speech, network: Network) -> Frames:
     def hear(samples: Floats) -> Floats:
         return np.hstack(network(spectrum(samples)[None]))
 
-    frames = by_second(speech, hear, partial(np.mean, axis=0), window_seconds=WINDOW_SECONDS)
+    frames = by_second(speech, hear, lambda tokens: tokens.mean(axis=0), window_seconds=WINDOW_SECONDS)
     columns = EMOTIONS + frames.columns[: -len(EMOTIONS)]
     frames = replace(frames, values=frames.values.reshape(-1, len(columns)), columns=columns)
     logits = frames.select(PROBABILITIES)

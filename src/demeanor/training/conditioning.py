@@ -22,7 +22,7 @@ def conditioned(network: nn.Module, run_examples: Callable[[], object]) -> Itera
     """Within the block, each `Dense` layer trains on centred inputs, with their strongest directions evened out."""
     # The directions are found by a random method, and a resumed run must find the same ones.
     torch.manual_seed(0)
-    inputs = _inputs(network, run_examples)
+    inputs = inputs_of(network, run_examples)
     centres = {layer: rows.mean(dim=0) for layer, rows in inputs.items()}
     with ExitStack() as hooks:
         for layer, centre in centres.items():
@@ -34,7 +34,8 @@ def conditioned(network: nn.Module, run_examples: Callable[[], object]) -> Itera
         layer.bias.data -= centre @ layer.weight.data
 
 
-def _inputs(network: nn.Module, run_examples: Callable[[], object]) -> dict[Dense, Tensor]:
+def inputs_of(network: nn.Module, run_examples: Callable[[], object]) -> dict[Dense, Tensor]:
+    """The rows that each `Dense` layer is given while `run_examples` runs."""
     seen: dict[Dense, list[Tensor]] = defaultdict(list)
 
     def note(layer: Dense, arguments: tuple[Tensor]) -> None:

@@ -1,7 +1,7 @@
 """Training the default emotion encoder, and the larger network that teaches it."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,22 +17,23 @@ from demeanor.core.arrays import Floats, Ints
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
 from demeanor.io.networks import Network, in_int8
-from demeanor.primitives.tone import FLOOR, TOKEN, WINDOW_SECONDS
+from demeanor.primitives.tone import FLOOR, TOKEN, WINDOW_SECONDS, spectrum
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels
 from demeanor.training.conditioning import conditioned
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.mels import log_mels, masked
+from demeanor.training.rounding import even_out
 from demeanor.training.tone_networks import EmotionNetwork, ToneNetwork, ToneTeacher
 
 _CHANNELS = Channels(echoing=0.5, telephones=0.2, colour_db=3.5, worst_snr_db=4)
-_SPEED_RANGE = 0.12
+_SPEED_RANGE = 0.2
 _TEACHER_FLOOR = FLOOR / 10 + 1e-5
 _TEACHER_PENALTY, _HEAD_PENALTY = 0.03, 0.06
 _HEAD_EPOCHS = 4
 # What the student's loss gives to the labels, the teacher's verdicts and the teacher's states.
-_LABELS, _VERDICTS, _STATES = 0.1, 0.9, 10.0
+_LABELS, _VERDICTS, _STATES = 0.2, 0.8, 10.0
 _SOFTENING = 2
 
 Loss = Callable[[Tensor, Tensor], Tensor]
@@ -94,7 +95,7 @@ def distil(
 
 
 def refit_head(network: ToneNetwork, examples: Examples) -> None:
-    """A small head, fitted afresh on the finished states, carries to other corpora better than the one that grew with them."""
+    """A small head, fitted to the finished states, carries to other corpora better than one that grew with them."""
     network.to(DEVICE).eval()
     rng = np.random.default_rng(0)
     batches = [batch for _ in range(_HEAD_EPOCHS) for batch in _plan(examples, 64, rng)]
@@ -124,11 +125,17 @@ def fine_tune(
     _fit(network, loss, examples, schedule, checkpoint, {"head": 10})
 
 
-def export_tone(network: ToneNetwork, *, offsets: Floats | float = 0, temperature: float = 1) -> Network:
-    """In int8, with `offsets` added to the logits, which are then divided by `temperature`."""
-    network = copy.deepcopy(network).to(DEVICE)
+def ready_for_int8(network: ToneNetwork, speech: Iterable[Floats]) -> None:
+    """`speech` is some typical clips."""
+    mels = [tensor(spectrum(clip[: int(WINDOW_SECONDS * RATE)]))[None] for clip in speech]
+    even_out(network.to(DEVICE).trunk, lambda: [network.states(mel) for mel in mels])
+
+
+def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
+    """In int8, with `neutral_bias` added to the last logit, and all of them then divided by `temperature`."""
+    network = copy.deepcopy(network)
     with torch.no_grad():
-        network.head.get_parameter("1.bias").add_(tensor(offsets))
+        network.head.get_parameter("1.bias")[-1] += neutral_bias
         for parameter in network.head[1].parameters():
             parameter.div_(temperature)
     graph = to_onnx(

@@ -27,7 +27,7 @@ from demeanor.training.mels import log_mels
 from demeanor.training.voiceprint_network import VoiceprintNetwork
 from demeanor.training.voices import Voice, list_voices
 
-SCHEDULE = Schedule(epochs=120, rate=5e-3, batch=256, decay=1.0, weight_decay=0.4, warmup_steps=30)
+SCHEDULE = Schedule(epochs=90, rate=5e-3, batch=256, decay=1.0, weight_decay=0.4, warmup_steps=30)
 _STEPS_AN_EPOCH = 100
 # A voice at another speed counts as another person.
 _SPEEDS = np.exp(0.07 * np.arange(-2, 3))

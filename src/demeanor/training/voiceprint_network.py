@@ -53,13 +53,14 @@ class VoiceprintNetwork(nn.Module):
         return F.normalize(self.head(torch.cat([*_moments(states.float()), *_moments(cepstra)], dim=1)))
 
 
-class _Residual(nn.Sequential):
+class _Residual(nn.Module):
     def __init__(self, channels: int) -> None:
-        super().__init__(_patches(channels, channels), nn.ReLU(inplace=True), _patches(channels, channels))
-        nn.init.zeros_(self.get_parameter("2.1.weight"))
+        super().__init__()
+        self.change = nn.Sequential(_patches(channels, channels), nn.ReLU(True), _patches(channels, channels))
+        nn.init.zeros_(self.change.get_parameter("2.1.weight"))
 
     def forward(self, patches: Tensor) -> Tensor:
-        return F.relu(patches + super().forward(patches))
+        return F.relu(patches + self.change(patches))
 
 
 def _moments(values: Tensor) -> tuple[Tensor, Tensor]:

@@ -43,6 +43,11 @@ class Layer(nn.Module):
         self.fc2 = Dense(4 * width, width)
         self.n_heads = width // _HEAD_WIDTH
 
+    def normed_inputs(self) -> list[tuple[nn.LayerNorm, list[nn.Module]]]:
+        """Each norm, and the layers that read it."""
+        attention = [self.self_attn[f"{part}_proj"] for part in "qkv"]
+        return [(self.self_attn_layer_norm, attention), (self.final_layer_norm, [self.fc1])]
+
     def forward(self, tokens: Tensor) -> Tensor:
         normed = self.self_attn_layer_norm(tokens)
         query, key, value = (

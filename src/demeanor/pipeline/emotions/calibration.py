@@ -7,26 +7,25 @@ from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.evaluation.metrics import calibration_error
 from demeanor.io.networks import Network
-from demeanor.pipeline.emotions.testing import timelines
-from demeanor.primitives.tone import PROBABILITIES, overall, softmax
+from demeanor.pipeline.emotions.testing import calm_seconds, leading_shares, timelines
+from demeanor.primitives.tone import overall, softmax
 
 _IS_NEUTRAL = np.array(EMOTIONS) == "neutral"
 _IS_NEGATIVE = np.isin(EMOTIONS, ("anger", "disgust", "fear", "sadness"))
-_LEAST_NEUTRAL, _MOST_NEGATIVE = 0.78, 0.07
+# Shares of the seconds, with a margin for rooms that are harder than those checked.
+_LEAST_NEUTRAL, _MOST_NEGATIVE = 0.9, 0.06
 
 
 def neutral_bias(calm: pd.DataFrame, network: Network) -> float:
-    """The least lean toward neutral at which calm speech, in a room that was never trained on, sounds calm.
+    """The least lean toward neutral at which calm speech sounds calm, with each corpus counting equally.
 
     Any more would hide real emotion, as training on calm corpora already makes a strange room sound neutral.
     """
     if calm.empty:
         return 0.0
-    logits = _logits(np.concatenate([frames.values[:, PROBABILITIES] for frames in timelines(calm, network)]))
-    for bias in np.arange(-1, 4, 0.1):
-        shares = np.bincount((logits + bias * _IS_NEUTRAL).argmax(axis=1), minlength=len(EMOTIONS)) / len(
-            logits
-        )
+    corpora = [_logits(calm_seconds(clips, network)) for _, clips in calm.groupby("corpus")]
+    for bias in np.arange(-3, 4, 0.1):
+        shares = np.mean([leading_shares(logits + bias * _IS_NEUTRAL) for logits in corpora], axis=0)
         if shares[_IS_NEUTRAL] >= _LEAST_NEUTRAL and shares[_IS_NEGATIVE].max() <= _MOST_NEGATIVE:
             break
     return round(float(bias), 1)

@@ -104,7 +104,7 @@ def _stretches(source: Path) -> pd.DataFrame:
         speech = {recording.id: Spans([(0, np.inf)])}
         if recording.transcript and is_timed(recording.transcript):
             turns = read_turns(recording.transcript, recording.id)
-            speech = {speaker: turns.alone(speaker).longer_than(1) for speaker in turns.speakers}
+            speech = {speaker: turns.alone(speaker).longer_than(0.2) for speaker in turns.speakers}
         rows += [(recording.paths[0], *span, speaker) for speaker, spans in speech.items() for span in spans]
     clips = pd.DataFrame(rows, columns=["path", "start", "end", "speaker"]).assign(
         corpus=source.resolve().stem

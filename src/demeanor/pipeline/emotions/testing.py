@@ -12,7 +12,9 @@ from demeanor.core.emotions import BASIC_EMOTIONS, EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.core.frames import Frames
 from demeanor.core.progress import progress
+from demeanor.core.spans import Spans
 from demeanor.evaluation.metrics import calibration_error, weighted_accuracy
+from demeanor.io.audio import open_audio
 from demeanor.io.exports import write_table
 from demeanor.io.networks import Network
 from demeanor.io.outputs import output_folder
@@ -156,15 +158,26 @@ def _recalls(subset: str, clips: pd.DataFrame, probabilities: Floats) -> Row:
 
 
 def _calm_row(clips: pd.DataFrame, network: Network) -> Row:
-    parts = [frames.values[:, tone.PROBABILITIES] for frames in timelines(clips, network)]
-    leading = np.concatenate(parts).argmax(axis=1)
-    shares = np.bincount(leading, minlength=len(EMOTIONS)) / len(leading)
-    return {
-        "clips": "calm",
-        "n": len(leading),
-        "measure": "seconds led",
-        **dict(zip(EMOTIONS, shares, strict=True)),
-    }
+    seconds = calm_seconds(clips, network)
+    shares = dict(zip(EMOTIONS, leading_shares(seconds), strict=True))
+    return {"clips": "calm", "n": len(seconds), "measure": "seconds led", **shares}
+
+
+def leading_shares(scores: Floats) -> Floats:
+    """The share of the rows that each emotion leads."""
+    return np.bincount(scores.argmax(axis=1), minlength=len(EMOTIONS)) / len(scores)
+
+
+def calm_seconds(clips: pd.DataFrame, network: Network) -> Floats:
+    """Each second's probabilities, as `analyze` gives them: a speaker's turns in one file are heard together."""
+    parts = []
+    for path, in_file in progress(clips.groupby("path", sort=False), "Listening"):
+        with open_audio(Path(str(path))) as audio:
+            speech = detect_activity(audio).speech
+            for _, turns in in_file.fillna({"start": 0, "end": audio.seconds}).groupby("speaker"):
+                own = Spans(turns[["start", "end"]].to_numpy(float)) & speech
+                parts.append(tone.tone(Speech(audio, own), network).values[:, tone.PROBABILITIES])
+    return np.concatenate(parts)
 
 
 def timelines(

@@ -1,6 +1,6 @@
 """The recipe for the tone network: what it is shown, for how long, and from what start."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -32,24 +32,25 @@ WHISPER_SMALL = Download(
     "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
     for_training=True,
 )
-_TEACHING = Schedule(epochs=9, rate=2e-5, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
+_TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
 _FINE_TUNING = Schedule(epochs=6, rate=5e-5, batch=24, decay=1.2, weight_decay=0.05, warmup_steps=20)
 _VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
-_CALM, _CALM_FOR_STUDENT = 0.08, 0.4
+_CALM, _CALM_FOR_STUDENT = 0.08, 0.25
 
 
-def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, Any]]:
+def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
     """The network, and the settings that calibration gave it."""
-    from demeanor.training.tone import export_tone
+    from demeanor.training.tone import export_tone, ready_for_int8
 
-    network = STARTS[start](clips[clips["part"] == "training"], epochs)
-    choosing = clips[clips["part"] == "choosing"]
-    offsets = calibration.offsets(choosing[choosing["role"] == "check"], export_tone(network))
-    heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, offsets=offsets))
-    settings = {"offsets": dict(zip(EMOTIONS, offsets.tolist(), strict=True)), "temperature": heat}
-    return export_tone(network, offsets=offsets, temperature=heat), settings
+    training, choosing = (clips[clips["part"] == part] for part in ("training", "choosing"))
+    network = STARTS[start](training, epochs)
+    ready_for_int8(network, map(without_pauses, read_clips(training[:: len(training) // 100 + 1])))
+    bias = calibration.neutral_bias(choosing[choosing["role"] != "labelled"], export_tone(network))
+    heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, neutral_bias=bias))
+    settings = {"neutral_bias": bias, "temperature": heat}
+    return export_tone(network, **settings), settings
 
 
 def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
