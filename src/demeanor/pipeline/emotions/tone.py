@@ -34,7 +34,7 @@ WHISPER_SMALL = Download(
 )
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
-_FINE_TUNING = Schedule(epochs=6, rate=5e-5, batch=24, decay=1.2, weight_decay=0.05, warmup_steps=20)
+_FINE_TUNING = Schedule(epochs=8, rate=1.5e-4, batch=24, decay=1.2, weight_decay=0.05, warmup_steps=20)
 _VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
 _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
