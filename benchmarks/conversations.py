@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +49,14 @@ def same_sex_pairs(data: Path, part: Part, rng: Generator, *, rounds: int = 12) 
 def monologues(data: Path, part: Part, rng: Generator) -> Iterator[Script]:
     """Each CREMA-D actor alone, in every emotion."""
     return (_take_turns([voice], rng, rounds=45) for voice in _voices(data, part, "crema-d"))
+
+
+def changes_of_mood(data: Path, part: Part, size: int, rng: Generator) -> Iterator[Script]:
+    """One CREMA-D actor, or a same-sex pair, calm for the first half and angry for the second."""
+    for voices in combinations(_voices(data, part, "crema-d"), size):
+        if len({voice.rows[0]["sex"] for voice in voices}) == 1:
+            halves = ([_in_mood(voice, mood) for voice in voices] for mood in ("neutral", "anger"))
+            yield [turn for half in halves for turn in _take_turns(half, rng, rounds=12)]
 
 
 def groups(data: Path, part: Part, corpus: str, rng: Generator, *, each: int) -> Iterator[Script]:
@@ -96,6 +106,12 @@ def in_a_room(script: Script, rng: Generator) -> Conversation:
 
 def _voices(data: Path, part: Part, corpus: str) -> list[Voice]:
     return [voice for voice in list_voices(data, part) if voice.corpus == corpus]
+
+
+def _in_mood(voice: Voice, mood: str) -> Voice:
+    clips = [clip for clip in zip(voice.files, voice.rows, strict=True) if clip[1]["emotion"] == mood]
+    files, rows = zip(*clips, strict=True)
+    return replace(voice, files=files, rows=rows)
 
 
 def _take_turns(voices: Sequence[Voice], rng: Generator, *, rounds: int) -> Script:

@@ -135,8 +135,16 @@ def main(data: Path) -> None:
         for diarizer in ours, ours_told:
             score(name, recordings, diarizer)
     score_microphones(sets["RESD dialogues"] + sets["same-sex CREMA-D pairs"], rng)
-    for diarizer in ours, ours_told, peer, peer_told:
-        score("AMI", conversations.meetings(data), diarizer)
+    for name, size in ("calm, then angry, alone", 1), ("calm, then angry, in pairs", 2):
+        recordings = [
+            in_a_room(script, rng) for script in conversations.changes_of_mood(data, "reporting", size, rng)
+        ]
+        for diarizer in ours, ours_told:
+            score(name, recordings, diarizer)
+    meetings = list(conversations.meetings(data))
+    for name, recordings in ("AMI", meetings), ("AMI, not chosen on", meetings[1::2]):
+        for diarizer in ours, ours_told, peer, peer_told:
+            score(name, recordings, diarizer)
 
 
 if __name__ == "__main__":

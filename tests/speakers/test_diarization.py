@@ -5,42 +5,106 @@ from media import speech
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.io.audio import read_samples
+from demeanor.io.networks import Network
 from demeanor.speakers.activity import detect_activity
-from demeanor.speakers.clustering import cluster
+from demeanor.speakers.clustering import find_voices
 from demeanor.speakers.diarization import diarize
+from demeanor.speakers.filterbank import Filterbank
 from demeanor.speakers.fragments import Fragments
-from demeanor.speakers.segmentation import SEGMENTATION
+from demeanor.speakers.placement import place
+from demeanor.speakers.segmentation import HOP, SEGMENTATION, segment
 from demeanor.speakers.voiceprint import SIZE, unit, voiceprint
 from demeanor.training.voices import list_voices
 
+AXES = np.eye(SIZE)
 
-def fragments(people, *, mood=0.0):
-    """Two seconds each, one to a window. Every other fragment is in a second mood."""
-    rng = np.random.default_rng(0)
-    axes, places = np.eye(SIZE), np.arange(len(people))
-    prints = axes[people] + mood * axes[-1] * (places % 2)[:, None] + rng.normal(0, 0.06, (len(people), SIZE))
-    return Fragments(10.0 * places, 10.0 * places + 2, 3 * places, np.full(len(people), 2.0), unit(prints))
+
+def fragments(means, *, pause=1.0):
+    """Two seconds each, around the given voiceprints, and each in a window of its own."""
+    places = np.arange(len(means))
+    prints = unit(means + np.random.default_rng(0).normal(0, 0.06, means.shape))
+    start = (2 + pause) * places
+    return Fragments(start, start + 2, np.column_stack([3 * places] * 2), prints)
+
+
+def speakers(found, count=None):
+    return place(found, find_voices(found, count))
 
 
 @pytest.mark.parametrize("n_people", [1, 2, 3, 4, 6])
 @pytest.mark.parametrize("n_fragments", [60, 3000])
 def test_people_are_counted_whatever_their_mood_and_however_long_they_talk(n_people, n_fragments):
-    people = np.random.default_rng(1).integers(n_people, size=n_fragments)
-    labels = cluster(fragments(people, mood=0.5), None)
+    rng = np.random.default_rng(1)
+    people, moods = rng.integers(n_people, size=n_fragments), rng.uniform(-0.5, 0.5, (n_fragments, 1))
+    labels = speakers(fragments(AXES[people] + moods * AXES[-1])).argmax(axis=1)
     assert len(set(labels)) == len(set(zip(labels, people, strict=True))) == n_people
 
 
+def test_two_close_voices_are_two_people_if_they_take_turns_and_a_change_of_mood_if_not():
+    close = np.array([AXES[0] + 0.36 * AXES[1], AXES[0] - 0.36 * AXES[1]])
+    assert len(find_voices(fragments(close[np.arange(200) % 2]), None)) == 2
+    assert len(find_voices(fragments(close[np.arange(200) // 100]), None)) == 1
+
+
+def test_a_partner_who_says_a_twentieth_is_found():
+    people = (np.arange(2000) % 20 == 7).astype(int)
+    labels = speakers(fragments(AXES[people] + AXES[-1] * 0.7)).argmax(axis=1)
+    assert len(set(labels)) == len(set(zip(labels, people, strict=True))) == 2
+
+
+def test_brief_noises_are_not_a_speaker():
+    knocks = np.arange(100) % 3 == 0
+    found = fragments(AXES[knocks.astype(int)])
+    found.end[knocks] -= 1.6
+    assert len(find_voices(found, None)) == 1
+
+
 def test_a_count_caps_the_speakers_but_does_not_split_a_person():
-    assert len(set(cluster(fragments(np.arange(60) % 3), 2))) == 2
-    assert len(set(cluster(fragments(np.arange(400) % 2), 4))) == 2
+    assert len(find_voices(fragments(AXES[np.arange(60) % 3]), 2)) == 2
+    assert len(find_voices(fragments(AXES[np.arange(400) % 2]), 4)) == 2
 
 
-def test_speech_heard_only_over_someone_is_not_theirs():
-    found = fragments([0, 1] * 10 + [0])
-    found.start[-1], found.end[-1], found.track[-1] = 190.5, 191, found.track[-2] + 1
-    found.alone[-1], found.prints[-1] = 0, 0
-    labels = cluster(found, None)
-    assert labels[-1] == labels[0] != labels[-2]
+def test_a_doubtful_fragment_stays_with_the_turn_around_it():
+    people = np.arange(60) // 10 % 2
+    found = fragments(AXES[people], pause=0)
+    found.prints[15] = unit(AXES[0] + 0.97 * AXES[1])
+    np.testing.assert_array_equal(place(found, AXES[:2]).argmax(axis=1), people)
+
+
+@pytest.mark.parametrize(
+    ("heard", "expected"),
+    [(AXES[0] + AXES[2], [1, 0, 1]), (0 * AXES[0], [0, 1, 1]), (AXES[1], [0, 1, 0])],
+    ids=["between two voices", "too brief to tell", "one voice and its echo"],
+)
+def test_overlap_goes_to_two_people_unless_it_sounds_like_one(heard, expected):
+    found = fragments(AXES[np.arange(31) % 3])
+    found.prints[-1] = unit(heard)
+    if heard.any():
+        found.tracks[-1, 1] += 1
+    else:
+        found.tracks[-1] = found.tracks[-3:-1, 0]
+    assert place(found, AXES[:3])[-1].tolist() == expected
+
+
+@pytest.mark.parametrize("n_samples", [271, 1600, 40_007])
+def test_the_filterbank_equals_a_convolution(n_samples):
+    rng = np.random.default_rng(0)
+    filters, samples = rng.normal(size=(4, 251)), rng.normal(size=n_samples)
+    steps = np.abs([np.correlate(samples, taps)[::10] for taps in filters])
+    expected = steps[:, : steps.shape[1] // 3 * 3].reshape(4, -1, 3).max(axis=2)
+    np.testing.assert_allclose(Filterbank(filters).peaks(samples), expected, atol=1e-9)
+
+
+def test_the_segmentation_agrees_with_the_published_network(shared, downloaded):
+    downloaded(SEGMENTATION)
+    samples = read_samples(shared / "data/ami/dev00.flac")[: 10 * RATE]
+    published = Network(SEGMENTATION.path().read_bytes())((samples / samples.std())[None, None])[0][0]
+    ours = np.concatenate(list(segment(samples))).any(axis=1)
+    assert len(ours) == len(samples) // HOP
+    # A published frame sees 991 samples, and the next starts 270 later.
+    nearest = np.round(((np.arange(len(ours)) + 0.5) * HOP - 495) / 270).astype(int).clip(0, 588)
+    assert 0.5 < ours.mean() < 0.95
+    assert np.mean(ours == (published.argmax(axis=1) > 0)[nearest]) > 0.95
 
 
 def test_gain_does_not_change_a_voiceprint():

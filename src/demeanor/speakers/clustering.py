@@ -1,97 +1,75 @@
-"""Grouping fragments by voice, and finding how many voices there are.
+"""Grouping fragments by voice: they start in too many clusters, which merge until all are different people."""
 
-Fragments start in too many clusters, which merge until all that remain are far apart. Distance decides, not
-significance, so a longer recording does not split a person into their moods.
-"""
+from collections.abc import Iterator
 
 import numpy as np
 
 from demeanor.core.arrays import Floats, Ints
+from demeanor.speakers.evidence import Evidence
 from demeanor.speakers.fragments import Fragments
-from demeanor.speakers.voiceprint import unit
+from demeanor.speakers.placement import chances
+from demeanor.speakers.voiceprint import SIZE
 
-_FIRST_CLUSTERS = 20
-# Two people's mean voiceprints are at least this cosine distance apart, over the root of the smaller one's
-# share of the speech: a small cluster is often someone's shout or laugh. A cluster of one second needs
-# `_DOUBT` more, and a count from the user is worth `_TOLD` less.
-_APART, _DOUBT, _TOLD = 0.105, 0.6, 0.15
-# How far the segmentation's tracks count: against a split, and in placing one fragment.
-_TRACK_MERGE, _TRACK_PLACE = 0.1, 0.05
-
-
-def cluster(fragments: Fragments, count: int | None) -> Ints:
-    """A number for each fragment's speaker. There are fewer than `count` rather than one person split."""
-    known = fragments.alone > 0
-    if known.sum() < 2:
-        return np.zeros(len(known), int)
-    prints, weights, tracks = fragments.prints[known], fragments.alone[known], fragments.track[known]
-    labels = _scatter(prints, weights, max(_FIRST_CLUSTERS, 2 * (count or 0)))
-    most, slack = (count, _TOLD) if count else (_FIRST_CLUSTERS, 0)
-    while labels.max() >= most or _least_margin(prints, weights, tracks, labels) < -slack:
-        labels = _settled(prints, weights, _merged(prints, weights, labels))
-    return _place(fragments, centres(prints, weights, labels))
+_FIRST_CLUSTERS = 16
+# The voices of a long recording are found from about this many fragments, in runs spread evenly over it.
+_MOST_FRAGMENTS, _RUN = 1500, 40
+# Shorter fragments, in seconds, are often coughs and knocks, which would gather into a speaker of their own.
+_TELLING = 0.6
+# What a count from the user is worth, in the units of `Evidence`.
+_TOLD = 6
 
 
-def centres(prints: Floats, weights: Floats, labels: Ints) -> Floats:
-    """The weighted mean voiceprint for each label from 0 to the highest."""
-    members = (np.arange(labels.max() + 1)[:, None] == labels) * weights
-    return np.asarray(members @ prints / (members.sum(axis=1, keepdims=True) + 1e-9))
+def find_voices(fragments: Fragments, count: int | None) -> Floats:
+    """A voiceprint for each speaker. There are fewer than `count` rather than one person split."""
+    clear = fragments[fragments.clear]
+    if not len(clear):
+        return np.zeros((1, SIZE))
+    sample = _sample(clear)
+    evidence = Evidence(sample)
+    most, enough = (count, -_TOLD) if count else (_FIRST_CLUSTERS, 0)
+    return next(
+        sample.voices(labels)
+        for labels in _ever_fewer(sample, max(_FIRST_CLUSTERS, 2 * (count or 0)))
+        if labels.max() < most and evidence.weakest(labels) > enough
+    )
 
 
-def _scatter(prints: Floats, weights: Floats, n: int) -> Ints:
+def _sample(fragments: Fragments) -> Fragments:
+    telling = fragments[fragments.seconds >= min(_TELLING, fragments.seconds.max())]
+    share = _MOST_FRAGMENTS / len(telling)
+    return telling[np.arange(len(telling)) // _RUN * share % 1 < share]
+
+
+def _ever_fewer(fragments: Fragments, n: int) -> Iterator[Ints]:
+    """Groupings into about `n` clusters, then one fewer, and so on down to one."""
+    labels = _settled(fragments, _scattered(fragments, n))
+    yield labels
+    while labels.any():
+        labels = _settled(fragments, _merged(fragments, labels))
+        yield labels
+
+
+def _scattered(fragments: Fragments, n: int) -> Ints:
     """Up to `n` clusters, each seeded by the long fragment least like the seeds before it."""
-    likeness = [prints @ prints[weights.argmax()]]
+    prints, lengths = fragments.prints, np.minimum(fragments.seconds, 1.5)
+    likeness = [prints @ prints[fragments.seconds.argmax()]]
     for _ in range(min(n, len(prints)) - 1):
-        likeness.append(prints @ prints[np.argmax((1 - np.max(likeness, axis=0)) * np.minimum(weights, 1.5))])
-    return _settled(prints, weights, np.argmax(likeness, axis=0))
+        likeness.append(prints @ prints[np.argmax((1 - np.max(likeness, axis=0)) * lengths)])
+    return np.asarray(np.argmax(likeness, axis=0))
 
 
-def _settled(prints: Floats, weights: Floats, labels: Ints) -> Ints:
-    """After a few rounds of k-means, numbered without gaps."""
+def _settled(fragments: Fragments, labels: Ints) -> Ints:
+    """With each fragment moved to its likeliest cluster, unless that empties one. Numbered without gaps."""
     labels = np.unique(labels, return_inverse=True)[1]
-    for _ in range(4):
-        moved = (prints @ unit(centres(prints, weights, labels)).T).argmax(axis=1)
-        if len(np.unique(moved)) <= labels.max():
-            break
-        labels = moved
-    return labels
+    moved = chances(fragments, fragments.voices(labels)).argmax(axis=1) if labels.any() else labels
+    return moved if len(np.unique(moved)) > labels.max() else labels
 
 
-def _merged(prints: Floats, weights: Floats, labels: Ints) -> Ints:
+def _merged(fragments: Fragments, labels: Ints) -> Ints:
     """With one cluster fewer, by Ward's rule, softened so that a quiet partner is not the first to go."""
-    means, seconds = centres(prints, weights, labels), np.bincount(labels, weights)
+    seconds = np.bincount(labels, fragments.seconds)
+    means: Floats = fragments.seconds_by(labels).T @ fragments.prints / seconds[:, None]
     costs = np.square(means[:, None] - means).sum(axis=2) / (1 / seconds[:, None] + 1 / seconds) ** 0.7
     np.fill_diagonal(costs, np.inf)
     one, other = np.unravel_index(costs.argmin(), costs.shape)
     return np.where(labels == one, other, labels)
-
-
-def _least_margin(prints: Floats, weights: Floats, tracks: Ints, labels: Ints) -> float:
-    """How much further apart the closest two clusters are than two people must be. Infinite for one."""
-    means, seconds = unit(centres(prints, weights, labels)), np.bincount(labels, weights)
-    needed = _APART * np.sqrt(seconds.sum() / np.minimum(seconds[:, None], seconds))
-    needed += _DOUBT / seconds[:, None] + _DOUBT / seconds
-    by_track = np.zeros((tracks.max() // 3 + 1, 3, len(means)))
-    np.add.at(by_track, (tracks // 3, tracks % 3, labels), weights)
-    together = np.einsum("wta,wtb->ab", by_track, by_track)
-    met = by_track.sum(axis=1).T @ by_track.sum(axis=1)
-    # The segmentation too may split an angry voice, so only its view that two are one is heeded.
-    needed += _TRACK_MERGE * np.maximum(2 * together - met, 0) / (met + 10)
-    return float((1 - means @ means.T - needed)[np.triu_indices(len(means), 1)].min(initial=np.inf))
-
-
-def _place(fragments: Fragments, means: Floats) -> Ints:
-    """Each fragment goes to the voice most like it and its track. Two at once go to different voices."""
-    own = fragments.prints @ unit(means).T * fragments.alone[:, None]
-    by_track = np.zeros((fragments.track.max() + 1, len(means)))
-    np.add.at(by_track, fragments.track, own)
-    scores = own + _TRACK_PLACE * by_track[fragments.track] + 1e-6 * own.sum(axis=0) / len(own)
-    labels = np.full(len(own), -1)
-    windows = fragments.track // 3
-    for window in np.split(np.arange(len(own)), np.flatnonzero(np.diff(windows)) + 1):
-        start, end = fragments.start[window], fragments.end[window]
-        shared = np.minimum(end[:, None], end) - np.maximum(start[:, None], start)
-        for row in np.argsort(-fragments.alone[window]):
-            taken = labels[window][shared[row] > 0.5 * (end[row] - start[row])]
-            labels[window[row]] = (scores[window[row]] - 1e3 * np.isin(np.arange(len(means)), taken)).argmax()
-    return labels

@@ -5,10 +5,10 @@ import numpy as np
 from demeanor.core.signal import Signal
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turns
-from demeanor.speakers.clustering import centres, cluster
+from demeanor.speakers.clustering import find_voices
 from demeanor.speakers.fragments import cut_fragments
+from demeanor.speakers.placement import place
 from demeanor.speakers.speakers import Speakers, numbered
-from demeanor.speakers.voiceprint import unit
 
 _PAUSE = 0.6
 
@@ -16,18 +16,19 @@ _PAUSE = 0.6
 def diarize(signal: Signal, *, count: int | None = None) -> Speakers:
     """Speakers are numbered in order of first appearance."""
     fragments = cut_fragments(signal)
-    labels = cluster(fragments, count)
+    voices = find_voices(fragments, count)
+    speaking = place(fragments, voices)
     times = np.column_stack([fragments.start, fragments.end])
-    order = dict.fromkeys(labels[np.argsort(fragments.start)].tolist())
-    names = {numbered(place): label for place, label in enumerate(order)}
-    turns = {name: Spans(times[labels == label]) for name, label in names.items()}
-    anyone = Spans(times)
-    prints = unit(centres(fragments.prints, fragments.alone, labels)) if names else np.empty(0)
+    order = dict.fromkeys(np.nonzero(speaking)[1].tolist())
+    names = {numbered(rank): voice for rank, voice in enumerate(order)}
+    turns = {
+        name: _without_pauses(Spans(times[speaking[:, voice]]), Spans(times)) for name, voice in names.items()
+    }
     return Speakers(
-        Turns.from_spans({name: _without_pauses(spans, anyone) for name, spans in turns.items()}),
+        Turns.from_spans(turns),
         "diarization",
         named=False,
-        voices={name: prints[label].round(4).tolist() for name, label in names.items()},
+        voices={name: voices[voice].round(4).tolist() for name, voice in names.items()},
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from demeanor.core.arrays import Floats
 
 # The least cosine between one person's voiceprints, and how far the next best voice must trail.
-_ALIKE, _LEAD = 0.78, 0.08
+_ALIKE, _LEAD = 0.72, 0.08
 _MOST = 20
 
 

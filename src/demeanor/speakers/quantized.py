@@ -1,4 +1,4 @@
-"""Downloaded networks, turned to int8 on first use."""
+"""Downloaded networks, prepared and turned to int8 on first use."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,11 +12,20 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
 
-def quantized(download: Download, load: Callable[[Path], "ModelProto | Path"], *, operator: str) -> Network:
+def quantized(
+    download: Download, load: Callable[[Path], "ModelProto"], *, operator: str, name: str = "int8"
+) -> Network:
     """The graph that `load` makes of the downloaded file, with the weights of each `operator` in int8."""
+    return Network(
+        derived(download, f"{name}.onnx", lambda path: in_int8(load(path), operator=operator).graph)
+    )
+
+
+def derived(download: Download, name: str, make: Callable[[Path], bytes]) -> bytes:
+    """What `make` makes of the downloaded file. It is cached by `name`, which must change when `make` does."""
     source = download.require()
-    path = cache_home() / "networks" / f"{download.sha256[:16]}-int8.onnx"
+    path = cache_home() / "networks" / f"{download.sha256[:16]}-{name}"
     if not path.exists():
         with replacing(path) as draft:
-            draft.write_bytes(in_int8(load(source), operator=operator).graph)
-    return Network(path.read_bytes())
+            draft.write_bytes(make(source))
+    return path.read_bytes()

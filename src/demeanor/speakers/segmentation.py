@@ -3,27 +3,32 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import Signal
 from demeanor.io.networks import Download, Network
-from demeanor.speakers.quantized import quantized
+from demeanor.speakers.filterbank import Filterbank
+from demeanor.speakers.quantized import derived, quantized
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 SEGMENTATION = Download(
     "onnx-community/pyannote-segmentation-3.0",
     "onnx/model.onnx",
     "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
 )
-HOP = 270
-_WINDOW, _FRAMES = 160_000, 589
-# A frame sees 991 samples, and stands for the middle `HOP` of them.
+HOP, TRACKS = 360, 3
+_WINDOW, _FRAMES, _WINDOWS_AT_ONCE = 160_000, 442, 4
+# A frame sees 1,081 samples, and stands for the middle `HOP` of them.
 _LEAD = 360
 # The network's classes are nobody, each of three voices alone, and each pair.
 _VOICES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
-# In a noisy, echoing room the network is too ready to hear silence, and to take an echo for a second voice.
-_BIAS = np.array([-0.7, 0, 0, 0, -0.7, -0.7, -0.7])
+# The mean and the deviation that the network gives a window before it filters it.
+_MEAN, _DEVIATION = 0.045326, 0.0098868
 
 
 def segment(signal: Signal) -> Iterator[Bools]:
@@ -31,21 +36,51 @@ def segment(signal: Signal) -> Iterator[Bools]:
 
     The windows follow one another, and the order of the voices differs in each.
     """
+    return (_VOICES[classes.argmax(axis=1)] for classes in _classes(signal))
+
+
+def _classes(signal: Signal) -> Iterator[Floats]:
     total = len(signal) // HOP
-    for first in range(0, total, _FRAMES):
+    for batch in range(0, total, _WINDOWS_AT_ONCE * _FRAMES):
+        firsts = np.arange(batch, total, _FRAMES)[:_WINDOWS_AT_ONCE]
         # The last window reaches back, so that it too has ten seconds to go on.
-        opens = max(min(first, total - _FRAMES), 0)
-        start = opens * HOP - _LEAD
-        samples = np.pad(signal[max(start, 0) : start + _WINDOW], (max(-start, 0), 0))
-        yield _VOICES[(_classes(samples) + _BIAS)[first - opens : total - opens].argmax(axis=1)]
+        openings = firsts.clip(0, max(total - _FRAMES, 0))
+        heard = _network()(np.stack([_filtered(signal, opens * HOP - _LEAD) for opens in openings]))[0]
+        for classes, first, opens in zip(heard, firsts, openings, strict=True):
+            yield classes[first - opens : total - opens]
 
 
-def _classes(samples: Floats) -> Floats:
-    # The network's own scaling has a floor, which would leave a faint recording faint.
-    scaled = samples / np.float32(samples.std() + 1e-9)
-    return np.asarray(_network()(np.pad(scaled, (0, _WINDOW - len(samples)))[None, None])[0][0])
+def _filtered(signal: Signal, start: int) -> Floats:
+    samples = np.pad(signal[max(start, 0) : start + _WINDOW], (max(-start, 0), 0))
+    padded = np.pad(samples - samples.mean(), (0, _WINDOW - len(samples)))
+    return _filterbank().peaks(padded * np.float32(_DEVIATION / (padded.std() + 1e-9)) + _MEAN)
+
+
+@cache
+def _filterbank() -> Filterbank:
+    return Filterbank(np.frombuffer(derived(SEGMENTATION, "filters", _filters), np.float32).reshape(80, -1))
 
 
 @cache
 def _network() -> Network:
-    return quantized(SEGMENTATION, Path, operator="LSTM")
+    return quantized(SEGMENTATION, _after_the_filters, operator="LSTM", name=f"after-filters-{HOP}")
+
+
+def _filters(path: Path) -> bytes:
+    import onnx
+
+    weights = {weight.name: weight for weight in onnx.load(path).graph.initializer}
+    return onnx.numpy_helper.to_array(weights["/sincnet/conv1d.0/Concat_2_output_0"]).tobytes()
+
+
+def _after_the_filters(path: Path) -> "ModelProto":
+    """The last pooling takes four steps, not three. That spares the LSTMs a quarter, and they do as well."""
+    import onnx
+
+    whole = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(onnx.load(path)))
+    model = whole.extract_model(["/sincnet/pool1d.0/MaxPool_output_0"], ["logits"])
+    for setting in [node for node in model.graph.node if node.op_type == "MaxPool"][-1].attribute:
+        if setting.name in ("kernel_shape", "strides"):
+            setting.ints[0] = 4
+    del model.graph.value_info[:]
+    return model
