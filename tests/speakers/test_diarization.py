@@ -52,6 +52,12 @@ def test_a_partner_who_says_a_twentieth_is_found():
     assert len(set(labels)) == len(set(zip(labels, people, strict=True))) == 2
 
 
+def test_a_rare_sound_is_not_a_third_speaker():
+    means = AXES[np.arange(600) % 2]
+    means[::26] += 2.5 * AXES[2]
+    assert len(find_voices(fragments(means), None)) == 2
+
+
 def test_brief_noises_are_not_a_speaker():
     knocks = np.arange(100) % 3 == 0
     found = fragments(AXES[knocks.astype(int)])

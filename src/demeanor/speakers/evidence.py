@@ -8,8 +8,8 @@ import numpy as np
 from demeanor.core.arrays import Floats, Ints
 from demeanor.speakers.fragments import Fragments
 
-# The weight of each of `Evidence.cues`, fitted on conversations of the voices that are kept for choosing.
-_WEIGHTS = {"distance": 8.5, "mingling": -12, "share": 2.2, "brevity": -5, "company": 5.5}
+# The weight of each of `Evidence.cues`, chosen on conversations of the voices that are kept for choosing.
+_WEIGHTS = {"distance": 8.5, "mingling": -12, "share": 2.2, "extra": 4, "brevity": -5, "company": 5.5}
 _OFFSET = 12
 # A fragment's neighbours are this share of all, leaving out those within a few seconds, which share its words.
 _NEIGHBOURS, _SAME_BREATH = 1 / 12, 2.0
@@ -35,11 +35,13 @@ class Evidence:
         voices, seconds = self._fragments.voices(labels), self._fragments.seconds_by(labels)
         totals = seconds.sum(axis=0)
         smaller = np.minimum(totals[:, None], totals)
+        share = np.log(smaller / totals.sum())
         return {
             "distance": np.log(1.001 - voices @ voices.T),
             "mingling": self._mingling(labels, seconds / totals),
-            # A small cluster is often someone's shout or laugh.
-            "share": np.log(smaller / totals.sum()),
+            # A small cluster is often someone's shout or laugh, the more so if two people are found already.
+            "share": share,
+            "extra": np.minimum(share - np.log(0.1), 0) * (len(totals) > 2),
             "brevity": smaller**-0.5,
             "company": self._company(seconds / totals),
         }

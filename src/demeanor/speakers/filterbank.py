@@ -7,7 +7,7 @@ from demeanor.core.arrays import Floats
 
 _STRIDE, _POOL = 10, 3
 # Steps in a block, and blocks that fit the processor's cache together.
-_BLOCK, _AT_ONCE = 160, 12
+_BLOCK, _AT_ONCE = 160, 6
 
 
 class Filterbank:
