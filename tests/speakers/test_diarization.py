@@ -65,6 +65,14 @@ def test_brief_noises_are_not_a_speaker():
     assert len(find_voices(found, None)) == 1
 
 
+@pytest.mark.parametrize(("heard", "n_people"), [(AXES[1], 2), (AXES[0], 1)])
+def test_much_overlap_means_two_people_unless_it_is_one_voice_and_its_echo(heard, n_people):
+    found = fragments(AXES[np.zeros(20, int)])
+    found.prints[::4] = heard
+    found.tracks[::4, 1] += 1
+    assert len(find_voices(found, None)) == n_people
+
+
 def test_a_count_caps_the_speakers_but_does_not_split_a_person():
     assert len(find_voices(fragments(AXES[np.arange(60) % 3]), 2)) == 2
     assert len(find_voices(fragments(AXES[np.arange(400) % 2]), 4)) == 2

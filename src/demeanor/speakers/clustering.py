@@ -8,7 +8,7 @@ from demeanor.core.arrays import Floats, Ints
 from demeanor.speakers.evidence import Evidence
 from demeanor.speakers.fragments import Fragments
 from demeanor.speakers.placement import chances
-from demeanor.speakers.voiceprint import SIZE
+from demeanor.speakers.voiceprint import SIZE, unit
 
 _FIRST_CLUSTERS = 16
 # The voices of a long recording are found from about this many fragments, in runs spread evenly over it.
@@ -27,10 +27,11 @@ def find_voices(fragments: Fragments, count: int | None) -> Floats:
     sample = _sample(clear)
     evidence = Evidence(sample)
     most, enough = (count, -_TOLD) if count else (_FIRST_CLUSTERS, 0)
+    fewest = 2 if _talked_over(fragments, unit(sample.seconds @ sample.prints)) else 1
     return next(
         sample.voices(labels)
         for labels in _ever_fewer(sample, max(_FIRST_CLUSTERS, 2 * (count or 0)))
-        if labels.max() < most and evidence.weakest(labels) > enough
+        if labels.max() < most and (labels.max() < fewest or evidence.weakest(labels) > enough)
     )
 
 
@@ -38,6 +39,12 @@ def _sample(fragments: Fragments) -> Fragments:
     telling = fragments[fragments.seconds >= min(_TELLING, fragments.seconds.max())]
     share = _MOST_FRAGMENTS / len(telling)
     return telling[np.arange(len(telling)) // _RUN * share % 1 < share]
+
+
+def _talked_over(fragments: Fragments, voice: Floats) -> bool:
+    """Whether a tenth of the speech is overlap that does not sound like `voice`, as its own echo would."""
+    unlike = fragments.overlapped & fragments.prints.any(axis=1) & (fragments.prints @ voice < 0.5)
+    return bool(np.average(unlike, weights=fragments.seconds) > 0.1)
 
 
 def _ever_fewer(fragments: Fragments, n: int) -> Iterator[Ints]:
