@@ -1,5 +1,6 @@
 """Conversations composed from clips of voices that the voiceprint network never trained on."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,6 +23,7 @@ from demeanor.training.voices import Part, Voice, list_voices
 
 Script = list[tuple[str, Sequence[Path]]]
 """Each turn's speaker and clips."""
+_EMODB_MEN = ("03", "10", "11", "12", "15")
 
 
 class Conversation(NamedTuple):
@@ -64,6 +66,19 @@ def groups(data: Path, part: Part, corpus: str, rng: Generator, *, each: int) ->
     voices = _voices(data, part, corpus)
     for size in np.repeat([1, 2, 3, 4], each):
         yield _take_turns([voices[index] for index in rng.permutation(len(voices))[:size]], rng, rounds=8)
+
+
+def emodb_groups(data: Path, size: int, rng: Generator) -> Iterator[Script]:
+    """Every same-sex group of `size` in a corpus that played no part in training or choosing."""
+    with (data / "emodb/clips.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    voices = []
+    for speaker in sorted({row["speaker"] for row in rows}):
+        own = tuple(row for row in rows if row["speaker"] == speaker)
+        voices.append(Voice("emodb", None, tuple(data / "emodb" / row["file"] for row in own), own))
+    for group in combinations(voices, size):
+        if len({voice.rows[0]["speaker"] in _EMODB_MEN for voice in group}) == 1:
+            yield _take_turns(group, rng, rounds=20 // size)
 
 
 def meetings(data: Path) -> Iterator[Conversation]:

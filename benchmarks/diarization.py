@@ -1,6 +1,6 @@
 """How well speakers are told apart: `python -m benchmarks.diarization DATA`.
 
-DATA holds the corpora that `demeanor.training.voiceprint` trains on, and `ami`. Every set but AMI is
+DATA holds the corpora that `demeanor.training.voiceprint` trains on, `emodb` and `ami`. Every set but AMI is
 composed, from voices that were neither trained on nor used to choose settings.
 """
 
@@ -88,6 +88,12 @@ def score(name: str, recordings: Iterable[Conversation], diarizer: Diarizer) -> 
     )
 
 
+def score_composed(name: str, scripts: Iterable[Script], rng: Generator) -> None:
+    recordings = [in_a_room(script, rng) for script in scripts]
+    for diarizer in ours, ours_told:
+        score(name, recordings, diarizer)
+
+
 def score_microphones(scripts: Iterable[Script], rng: Generator) -> None:
     """The bleed is 10 dB down, late and echoing, and the gains differ by up to 20 dB."""
     right = wrong = total = 0.0
@@ -131,16 +137,14 @@ def main(data: Path) -> None:
         "long monologues": list(conversations.monologues(data, "reporting", rng)),
     }
     for name, scripts in sets.items():
-        recordings = [in_a_room(script, rng) for script in scripts]
-        for diarizer in ours, ours_told:
-            score(name, recordings, diarizer)
+        score_composed(name, scripts, rng)
     score_microphones(sets["RESD dialogues"] + sets["same-sex CREMA-D pairs"], rng)
-    for name, size in ("calm, then angry, alone", 1), ("calm, then angry, in pairs", 2):
-        recordings = [
-            in_a_room(script, rng) for script in conversations.changes_of_mood(data, "reporting", size, rng)
-        ]
-        for diarizer in ours, ours_told:
-            score(name, recordings, diarizer)
+    for size in 1, 2:
+        score_composed(
+            f"{size} calm, then angry", conversations.changes_of_mood(data, "reporting", size, rng), rng
+        )
+    for size in 1, 2:
+        score_composed(f"{size} from EmoDB", conversations.emodb_groups(data, size, rng), rng)
     meetings = list(conversations.meetings(data))
     for name, recordings in ("AMI", meetings), ("AMI, not chosen on", meetings[1::2]):
         for diarizer in ours, ours_told, peer, peer_told:
