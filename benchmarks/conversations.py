@@ -1,7 +1,10 @@
 """Conversations composed from clips of voices that the voiceprint network never trained on."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +23,7 @@ from demeanor.training.voices import Part, Voice, list_voices
 
 Script = list[tuple[str, Sequence[Path]]]
 """Each turn's speaker and clips."""
+_EMODB_MEN = ("03", "10", "11", "12", "15")
 
 
 class Conversation(NamedTuple):
@@ -49,11 +53,32 @@ def monologues(data: Path, part: Part, rng: Generator) -> Iterator[Script]:
     return (_take_turns([voice], rng, rounds=45) for voice in _voices(data, part, "crema-d"))
 
 
+def changes_of_mood(data: Path, part: Part, size: int, rng: Generator) -> Iterator[Script]:
+    """One CREMA-D actor, or a same-sex pair, calm for the first half and angry for the second."""
+    for voices in combinations(_voices(data, part, "crema-d"), size):
+        if len({voice.rows[0]["sex"] for voice in voices}) == 1:
+            halves = ([_in_mood(voice, mood) for voice in voices] for mood in ("neutral", "anger"))
+            yield [turn for half in halves for turn in _take_turns(half, rng, rounds=12)]
+
+
 def groups(data: Path, part: Part, corpus: str, rng: Generator, *, each: int) -> Iterator[Script]:
     """`each` conversations of one, two, three and four people, of either sex."""
     voices = _voices(data, part, corpus)
     for size in np.repeat([1, 2, 3, 4], each):
         yield _take_turns([voices[index] for index in rng.permutation(len(voices))[:size]], rng, rounds=8)
+
+
+def emodb_groups(data: Path, size: int, rng: Generator) -> Iterator[Script]:
+    """Every same-sex group of `size` in a corpus that played no part in training or choosing."""
+    with (data / "emodb/clips.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    voices = []
+    for speaker in sorted({row["speaker"] for row in rows}):
+        own = tuple(row for row in rows if row["speaker"] == speaker)
+        voices.append(Voice("emodb", None, tuple(data / "emodb" / row["file"] for row in own), own))
+    for group in combinations(voices, size):
+        if len({voice.rows[0]["speaker"] in _EMODB_MEN for voice in group}) == 1:
+            yield _take_turns(group, rng, rounds=20 // size)
 
 
 def meetings(data: Path) -> Iterator[Conversation]:
@@ -96,6 +121,12 @@ def in_a_room(script: Script, rng: Generator) -> Conversation:
 
 def _voices(data: Path, part: Part, corpus: str) -> list[Voice]:
     return [voice for voice in list_voices(data, part) if voice.corpus == corpus]
+
+
+def _in_mood(voice: Voice, mood: str) -> Voice:
+    clips = [clip for clip in zip(voice.files, voice.rows, strict=True) if clip[1]["emotion"] == mood]
+    files, rows = zip(*clips, strict=True)
+    return replace(voice, files=files, rows=rows)
 
 
 def _take_turns(voices: Sequence[Voice], rng: Generator, *, rounds: int) -> Script:
