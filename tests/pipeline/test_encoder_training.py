@@ -27,7 +27,7 @@ def corpus(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("network", "epochs"), [("paper", 4), ("tone", 10)])
+@pytest.mark.parametrize(("network", "epochs"), [("paper", 4), ("tone", 2)])
 def test_a_network_learns_a_users_own_corpus(corpus, tmp_path, network, epochs):
     demeanor.emotions.train(corpus, out=tmp_path, network=network, epochs=epochs)
     (row,) = demeanor.emotions.evaluate(corpus, weights=tmp_path).itertuples()

@@ -14,6 +14,7 @@ from torch.nn import functional as F
 
 from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Floats, Ints
+from demeanor.core.progress import progress
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
 from demeanor.io.networks import Network, in_int8
@@ -25,13 +26,12 @@ from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.mels import log_mels, masked
 from demeanor.training.rounding import even_out
-from demeanor.training.tone_networks import EmotionNetwork, ToneNetwork, ToneTeacher
+from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
 
 _CHANNELS = Channels(echoing=0.5, telephones=0.2, colour_db=3.5, worst_snr_db=4)
 _SPEED_RANGE = 0.2
 _TEACHER_FLOOR = FLOOR / 10 + 1e-5
 _TEACHER_PENALTY, _HEAD_PENALTY = 0.03, 0.06
-_HEAD_EPOCHS = 4
 # What the student's loss gives to the labels, the teacher's verdicts and the teacher's states.
 _LABELS, _VERDICTS, _STATES = 0.2, 0.8, 10.0
 _SOFTENING = 2
@@ -56,7 +56,7 @@ def fit_teacher(
 
     def loss(speech: Tensor, targets: Tensor) -> Tensor:
         logits, _ = teacher.hear(_altered(speech, _TEACHER_FLOOR))
-        return masked_cross_entropy(logits, targets) + _TEACHER_PENALTY * teacher.head_size()
+        return masked_cross_entropy(logits, targets) + _TEACHER_PENALTY * teacher.head_weights.square().sum()
 
     _fit(teacher, loss, examples, schedule, checkpoint, {"head": 60})
 
@@ -94,35 +94,32 @@ def distil(
     _fit(both, loss, examples, schedule, checkpoint, {"student.head": 5, "bridge": 2})
 
 
-def refit_head(network: ToneNetwork, examples: Examples) -> None:
-    """A small head, fitted to the finished states, carries to other corpora better than one that grew with them."""
+def fit_head(network: ToneNetwork, examples: Examples, *, epochs: int, afresh: bool) -> None:
+    """Only the head learns, and it is held near where it was or, `afresh`, near zero.
+
+    Such a head carries to other corpora better than one that grew with the states, and a small corpus cannot
+    make it forget the rest.
+    """
     network.to(DEVICE).eval()
     rng = np.random.default_rng(0)
-    batches = [batch for _ in range(_HEAD_EPOCHS) for batch in _plan(examples, 64, rng)]
+    batches = [batch for _ in range(epochs) for batch in _plan(examples, 64, rng)]
     with torch.no_grad():
-        heard = (_altered(_cut(examples, batch, rng), FLOOR) for batch in batches)
+        heard = (_altered(_cut(examples, batch, rng), FLOOR) for batch in progress(batches, "Listening"))
         states = torch.cat([network.states(mels).mean(dim=1) for mels in heard])
-        network.reset_head(states)
-        states = network.head[0](states)
+        if afresh:
+            network.reset_head(states)
+        states, anchor = network.head[0](states), network.head_weights.clone()
     targets, layer = tensor(examples.targets[np.concatenate(batches)[:, 0]]), network.head[1]
     optimizer = torch.optim.LBFGS(layer.parameters(), max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        total = masked_cross_entropy(layer(states), targets) + _HEAD_PENALTY * network.head_size()
+        drift = (network.head_weights - anchor).square().sum()
+        total = masked_cross_entropy(layer(states), targets) + _HEAD_PENALTY * drift
         total.backward()
         return total
 
     optimizer.step(loss)
-
-
-def fine_tune(
-    network: EmotionNetwork, examples: Examples, schedule: Schedule, checkpoint: Path | None
-) -> None:
-    def loss(speech: Tensor, targets: Tensor) -> Tensor:
-        return masked_cross_entropy(network.hear(_altered(speech, FLOOR))[0], targets)
-
-    _fit(network, loss, examples, schedule, checkpoint, {"head": 10})
 
 
 def ready_for_int8(network: ToneNetwork, speech: Iterable[Floats]) -> None:
@@ -132,12 +129,9 @@ def ready_for_int8(network: ToneNetwork, speech: Iterable[Floats]) -> None:
 
 
 def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
-    """In int8, with `neutral_bias` added to the last logit, and all of them then divided by `temperature`."""
+    """Calibrated, and in int8."""
     network = copy.deepcopy(network)
-    with torch.no_grad():
-        network.head.get_parameter("1.bias")[-1] += neutral_bias
-        for parameter in network.head[1].parameters():
-            parameter.div_(temperature)
+    network.calibrate(neutral_bias=neutral_bias, temperature=temperature)
     graph = to_onnx(
         network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
     )

@@ -36,8 +36,16 @@ class EmotionNetwork(nn.Module):
         states = self.states(mels)
         return self.head(states.mean(dim=1)), states
 
-    def head_size(self) -> Tensor:
-        return self.head.get_parameter("1.weight").square().sum()
+    @property
+    def head_weights(self) -> Tensor:
+        return self.head.get_parameter("1.weight")
+
+    @torch.no_grad()
+    def calibrate(self, *, neutral_bias: float = 0, temperature: float = 1) -> None:
+        """Add `neutral_bias` to its logit, then divide them all by `temperature`."""
+        self.head.get_parameter("1.bias")[EMOTIONS.index("neutral")] += neutral_bias
+        for parameter in self.head[1].parameters():
+            parameter.div_(temperature)
 
     @torch.no_grad()
     def reset_head(self, states: Tensor) -> None:
@@ -65,19 +73,11 @@ class ToneNetwork(EmotionNetwork):
 
     def __init__(self) -> None:
         super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
-        self.keeps_statistics = False
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
         """To go on training an encoder, from what `read_weights` finds in it."""
         network = cls()
-        network.keeps_statistics = True
-        own = network.state_dict()
-        network.load_state_dict(own | {name: torch.tensor(weights[name]) for name in own.keys() & weights})
+        names = [name for name, value in network.state_dict().items() if value.is_floating_point()]
+        network.load_state_dict({name: torch.tensor(weights[name]) for name in names}, strict=False)
         return network
-
-    def train(self, mode: bool = True) -> Self:
-        """Fine-tuning keeps the head's statistics, or a corpus of one mood would become the new normal."""
-        super().train(mode)
-        self.head[0].train(mode and not self.keeps_statistics)
-        return self

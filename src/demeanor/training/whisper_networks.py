@@ -25,8 +25,8 @@ class Dense(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, values: Tensor) -> Tensor:
-        product = values @ self.weight
-        return product + self.bias.to(product.dtype)
+        # In place, so that a product in half precision stays in it.
+        return (values @ self.weight).add_(self.bias)
 
 
 class Layer(nn.Module):
@@ -92,7 +92,7 @@ class Trunk(nn.Module):
         frames = mels.reshape(mels.shape[0], -1, self.merged * N_BANDS)
         tokens = F.gelu(self.conv1(_with_neighbours(frames, stride=1)))
         tokens = F.gelu(self.conv2(_with_neighbours(tokens, stride=2)))
-        positions = self.positions[None, : tokens.shape[1]]
+        positions = self.positions[: tokens.shape[1]][None]
         tokens = tokens + positions
         states = []
         for depth, layer in enumerate(self.layers):

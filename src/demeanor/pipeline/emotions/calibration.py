@@ -7,6 +7,7 @@ from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.evaluation.metrics import calibration_error
 from demeanor.io.networks import Network
+from demeanor.pipeline.emotions.provenance import shipped_temperature
 from demeanor.pipeline.emotions.testing import calm_seconds, leading_shares, timelines
 from demeanor.primitives.tone import overall, softmax
 
@@ -32,9 +33,9 @@ def neutral_bias(calm: pd.DataFrame, network: Network) -> float:
 
 
 def temperature(voted: pd.DataFrame, network: Network) -> float:
-    """The one at which the leading class's probability best matches its share of listeners' votes."""
+    """The one at which the leading class's probability best matches its share of listeners' votes, if there are any."""
     if voted.empty:
-        return 1.0
+        return shipped_temperature()
     logits = _logits(np.array([overall(frames) for frames in timelines(voted, network)]))
     heard, votes = ~np.isnan(logits[:, 0]), voted[list(EMOTIONS)].to_numpy(float)
     logits, votes = np.where(np.isnan(votes), -np.inf, logits)[heard], np.nan_to_num(votes)[heard]

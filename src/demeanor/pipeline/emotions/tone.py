@@ -34,7 +34,7 @@ WHISPER_SMALL = Download(
 )
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
-_FINE_TUNING = Schedule(epochs=8, rate=1.5e-4, batch=24, decay=1.2, weight_decay=0.05, warmup_steps=20)
+_HEAD_EPOCHS = 4
 _VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
 _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
@@ -54,7 +54,7 @@ def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[N
 
 
 def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
-    from demeanor.training.tone import distil, fit_teacher, refit_head
+    from demeanor.training.tone import distil, fit_head, fit_teacher
     from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
 
     teacher, student = ToneTeacher(), ToneNetwork()
@@ -70,19 +70,18 @@ def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
         distilling,
         checkpoint(clips, distilling),
     )
-    refit_head(student, _examples(clips, speech, _CALM))
+    fit_head(student, _examples(clips, speech, _CALM), epochs=_HEAD_EPOCHS, afresh=True)
     return student
 
 
 def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
     from demeanor.training.export import read_weights
-    from demeanor.training.tone import fine_tune
+    from demeanor.training.tone import fit_head
     from demeanor.training.tone_networks import ToneNetwork
 
-    shipped, schedule = provenance.load("tone")[0], _FINE_TUNING.lasting(epochs)
-    network = ToneNetwork.from_exported(read_weights(shipped))
-    examples = _examples(clips, _bank(clips), _CALM)
-    fine_tune(network, examples, schedule, checkpoint(clips, schedule, shipped.fingerprint))
+    network = ToneNetwork.from_exported(read_weights(provenance.load("tone")[0]))
+    network.calibrate(temperature=1 / provenance.shipped_temperature())
+    fit_head(network, _examples(clips, _bank(clips), _CALM), epochs=epochs or _HEAD_EPOCHS, afresh=False)
     return network
 
 

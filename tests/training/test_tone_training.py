@@ -3,11 +3,14 @@ import numpy as np
 import pytest
 import torch
 
+from demeanor.primitives.encoders import find_encoders
 from demeanor.primitives.tone import FLOOR, TOKEN, spectrum
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels
+from demeanor.training.export import read_weights
 from demeanor.training.loop import tensor
 from demeanor.training.mels import log_mels
+from demeanor.training.tone_networks import ToneNetwork
 
 SPEECH = media.speech(4)[: 40 * TOKEN]
 
@@ -33,3 +36,9 @@ def test_channels_leave_a_fifth_clean_and_the_rest_recognisable():
     heard = Channels(echoing=0.5, telephones=0.2, colour_db=3, worst_snr_db=4)(clean)
     assert 25 < (heard == clean).all(dim=1).sum() < 55
     assert (torch.fft.rfft(heard).abs().argmax(dim=1) == 175).all()
+
+
+def test_training_goes_on_from_the_very_network_that_ships():
+    shipped, mel = find_encoders(["tone"])[0].network, spectrum(SPEECH)[None]
+    logits, _ = ToneNetwork.from_exported(read_weights(shipped)).eval()(torch.tensor(mel))
+    np.testing.assert_allclose(logits.detach().mean(dim=0), shipped(mel)[0].mean(axis=0), atol=0.05)
