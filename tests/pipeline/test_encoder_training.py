@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import demeanor
+from demeanor.core.emotions import EMOTIONS
 from demeanor.core.signal import Joined
 from demeanor.pipeline.demo import STUDY
 from demeanor.speakers.activity import detect_activity
@@ -51,3 +52,12 @@ def test_a_recording_is_most_similar_to_its_own_copy(tmp_path):
     result = demeanor.similar(recordings, out=tmp_path / "out")
     assert result.closest.set_index("recording").loc["copy", "closest"] == "synthetic_25"
     assert (tmp_path / "out" / "similarity.png").exists()
+
+
+def test_fine_tuning_on_other_moods_does_not_spread_them_over_ordinary_speech(corpus, tmp_path):
+    demeanor.emotions.train(corpus, out=tmp_path / "own", epochs=2)
+    before, after = (
+        demeanor.analyze(media.CONVERSATION, weights=weights).speakers[list(EMOTIONS)].to_numpy()
+        for weights in (None, tmp_path / "own")
+    )
+    assert 0 < np.abs(after - before).max() < 0.15

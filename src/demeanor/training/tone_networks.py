@@ -71,8 +71,12 @@ class ToneTeacher(EmotionNetwork):
 class ToneNetwork(EmotionNetwork):
     """Whisper-tiny at three eighths of the work: two layers at half of its token rate, and two at a quarter."""
 
+    reminders: Tensor
+    """The mean states of some training clips, which fine-tuning must go on hearing as before."""
+
     def __init__(self) -> None:
         super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
+        self.register_buffer("reminders", torch.zeros(256, self.n_states))
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:

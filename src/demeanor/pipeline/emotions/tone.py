@@ -17,7 +17,7 @@ from demeanor.speakers.clip import without_pauses
 
 if TYPE_CHECKING:
     from demeanor.training.bank import Bank
-    from demeanor.training.tone import Examples
+    from demeanor.training.tone_examples import Examples
     from demeanor.training.tone_networks import ToneNetwork
 
 WHISPER_TINY = Download(
@@ -34,7 +34,7 @@ WHISPER_SMALL = Download(
 )
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
-_HEAD_EPOCHS = 4
+_HEAD_EPOCHS, _TYPICAL = 4, 85
 _VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
 _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
@@ -42,11 +42,19 @@ _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
 
 def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
     """The network, and the settings that calibration gave it."""
-    from demeanor.training.tone import export_tone, ready_for_int8
+    from demeanor.training.tone_export import export_tone, ready_for_int8
+    from demeanor.training.tone_head import keep_reminders
 
     training, choosing = (clips[clips["part"] == part] for part in ("training", "choosing"))
     network = STARTS[start](training, epochs)
-    ready_for_int8(network, map(without_pauses, read_clips(training[:: len(training) // 100 + 1])))
+    # Emotional speech, calm speech and calm rooms that were not trained on count equally.
+    typical = (
+        clips[clips["part"] != "reporting"].groupby("role").sample(_TYPICAL, replace=True, random_state=0)
+    )
+    speech = list(map(without_pauses, read_clips(typical)))
+    ready_for_int8(network, speech)
+    if start == "whisper":
+        keep_reminders(network, speech)
     bias = calibration.neutral_bias(choosing[choosing["role"] != "labelled"], export_tone(network))
     heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, neutral_bias=bias))
     settings = {"neutral_bias": bias, "temperature": heat}
@@ -54,7 +62,8 @@ def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[N
 
 
 def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
-    from demeanor.training.tone import distil, fit_head, fit_teacher
+    from demeanor.training.distilling import distil, fit_teacher
+    from demeanor.training.tone_head import refit_head
     from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
 
     teacher, student = ToneTeacher(), ToneNetwork()
@@ -70,18 +79,18 @@ def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
         distilling,
         checkpoint(clips, distilling),
     )
-    fit_head(student, _examples(clips, speech, _CALM), epochs=_HEAD_EPOCHS, afresh=True)
+    refit_head(student, _examples(clips, speech, _CALM), _HEAD_EPOCHS)
     return student
 
 
 def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
     from demeanor.training.export import read_weights
-    from demeanor.training.tone import fit_head
+    from demeanor.training.tone_head import adapt_head
     from demeanor.training.tone_networks import ToneNetwork
 
     network = ToneNetwork.from_exported(read_weights(provenance.load("tone")[0]))
     network.calibrate(temperature=1 / provenance.shipped_temperature())
-    fit_head(network, _examples(clips, _bank(clips), _CALM), epochs=epochs or _HEAD_EPOCHS, afresh=False)
+    adapt_head(network, _examples(clips, _bank(clips), _CALM), epochs or _HEAD_EPOCHS)
     return network
 
 
@@ -95,7 +104,7 @@ def _bank(clips: pd.DataFrame) -> "Bank":
 
 
 def _examples(clips: pd.DataFrame, speech: "Bank", calm_share: float) -> "Examples":
-    from demeanor.training.tone import Examples
+    from demeanor.training.tone_examples import Examples
 
     seconds, is_calm = speech.lengths / RATE, (clips["role"] == "calm").to_numpy()
     draws, calm_seconds = np.clip(seconds / 2.5, 1, 2) * ~is_calm, np.minimum(seconds, 12) * is_calm

@@ -1,0 +1,36 @@
+"""The trained tone network, as it ships."""
+
+import copy
+from collections.abc import Iterable
+
+import onnx
+import torch
+
+from demeanor.acoustics.logmel import N_BANDS
+from demeanor.core.arrays import Floats
+from demeanor.core.signal import RATE
+from demeanor.io.networks import Network, in_int8
+from demeanor.primitives.tone import WINDOW_SECONDS, spectrum
+from demeanor.training.export import to_onnx
+from demeanor.training.loop import DEVICE, tensor
+from demeanor.training.rounding import even_out
+from demeanor.training.tone_networks import ToneNetwork
+
+
+def ready_for_int8(network: ToneNetwork, speech: Iterable[Floats]) -> None:
+    """`speech` is some typical clips."""
+    mels = [tensor(spectrum(clip[: int(WINDOW_SECONDS * RATE)]))[None] for clip in speech]
+    even_out(network.to(DEVICE).trunk, lambda: [network.states(mel) for mel in mels])
+
+
+def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
+    """Calibrated, and in int8."""
+    network = copy.deepcopy(network)
+    network.calibrate(neutral_bias=neutral_bias, temperature=temperature)
+    graph = to_onnx(
+        network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
+    )
+    rounded = onnx.load_from_string(in_int8(onnx.load_from_string(graph), operator="MatMul").graph)
+    reminders = network.reminders.half().cpu().numpy()
+    rounded.graph.initializer.append(onnx.numpy_helper.from_array(reminders, "reminders"))
+    return Network(rounded.SerializeToString())
