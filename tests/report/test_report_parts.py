@@ -13,20 +13,20 @@ from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
-from demeanor.pipeline.pairs import pair_table
+from demeanor.pipeline.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.primitives.speech import Speech
 from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
 from demeanor.report.playback import browsers_play
-from demeanor.report.sharing import check_shareable, shared_folder
+from demeanor.report.sharing import check_shareable, shared_drafting
 
 
 def test_the_pair_table_gives_each_speaker_their_own_figures():
     turns = Turns([Turn(0, 10, "A"), Turn(9, 14, "B"), Turn(16, 21, "A")])
-    voices = {name: Voice(turns.alone(name), 30, -25, Status.OK, {}) for name in "AB"}
-    conversation = Conversation(Recording("r", (Path("r.wav"),)), "", 30, turns, "", True, voices)
     silent = Frames(np.empty((0, len(EMOTIONS))), np.empty(0), np.empty(0), EMOTIONS)
-    table = pair_table([conversation], {("r", "A"): silent, ("r", "B"): silent})
+    voices = {name: Voice(turns.alone(name), 30, -25, Status.OK, {"tone": silent}) for name in "AB"}
+    conversation = Conversation(Recording("r", (Path("r.wav"),)), "", 30, turns, "", True, voices)
+    table = pd.DataFrame(pair_rows(conversation), columns=PAIR_COLUMNS)
     columns = (
         "speaker partner talk_seconds talk_share interruptions_per_minute response_latency_seconds follows"
     )
@@ -48,7 +48,7 @@ def test_rated_stretches_are_their_own_course():
         }
         for start, score, status in [(0, 2, "ok"), (30, None, "too little speech"), (60, 6, "ok")]
     ]
-    (entry,) = Codebook(None, ["warmth"], [""], np.array([[1], [9]]), []).explain("r", rows)
+    (entry,) = Codebook(None, ["warmth"], [""], np.array([[1], [9]])).explain(None, rows)
     assert (entry["score"], entry["low"], entry["status"]) == (4, None, "ok")
     assert (entry["raised"], entry["lowered"]) == ([[60, 90, 1]], [[0, 30, -1]])
 
@@ -80,8 +80,8 @@ def test_what_browsers_play_depends_on_the_codec_too(tmp_path, name, settings, p
 
 
 def test_a_shared_folder_is_refused_once_anything_else_has_written_there(tmp_path):
-    with shared_folder(tmp_path, "analyze") as draft:
-        (draft / "turns.csv").write_text("no words")
+    with shared_drafting(tmp_path, "analyze") as draft:
+        (draft.path / "turns.csv").write_text("no words")
     check_shareable(tmp_path)
     (tmp_path / "turns.csv").write_text("my words")
     with pytest.raises(demeanor.DemeanorError, match=r"turns\.csv"):

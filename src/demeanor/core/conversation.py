@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
+from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
 from demeanor.core.recording import Recording
 from demeanor.core.spans import Spans
@@ -39,12 +41,18 @@ class Voice:
     status: Status
     primitives: Mapping[str, Frames]
 
+    @cached_property
+    def emotions(self) -> Frames:
+        """Each second's seven probabilities, which lead the tone encoder's columns."""
+        return self.primitives["tone"].select(slice(len(EMOTIONS)))
+
 
 @dataclass(frozen=True, eq=False)
 class Conversation:
     """`content` is a hash of the sound files, and `source` says how the speakers were found.
 
-    `named` is False if we numbered the speakers ourselves.
+    `named` is False if we numbered the speakers ourselves. `fingerprint` changes whenever the turns, the
+    voices or their primitives may have.
     """
 
     recording: Recording
@@ -55,6 +63,7 @@ class Conversation:
     named: bool
     voices: Mapping[str, Voice]
     problems: tuple[Problem, ...] = ()
+    fingerprint: str = ""
 
     @property
     def id(self) -> str:

@@ -17,10 +17,10 @@ class Spans:
         bounds = bounds[bounds[:, 1] > bounds[:, 0]]
         start, end = bounds[np.argsort(bounds[:, 0])].T
         reach = np.maximum.accumulate(end)
-        opens = np.ones(len(start), bool)
-        opens[1:] = start[1:] > reach[:-1]
-        self.start: Floats = start[opens]
-        self.end: Floats = reach[np.roll(opens, -1)]
+        breaks = np.ones(len(start) + 1, bool)
+        breaks[1:-1] = start[1:] > reach[:-1]
+        self.start: Floats = start[breaks[:-1]]
+        self.end: Floats = reach[breaks[1:]]
 
     @classmethod
     def from_mask(cls, mask: Bools, step: float) -> Self:
@@ -34,7 +34,7 @@ class Spans:
 
     @property
     def seconds(self) -> float:
-        return float(np.sum(self.end - self.start))
+        return float((self.end - self.start).sum())
 
     def __len__(self) -> int:
         return len(self.start)
@@ -50,7 +50,7 @@ class Spans:
 
     def __invert__(self) -> "Spans":
         # Already in order, so the constructor's sorting is skipped.
-        start, end = np.append(-np.inf, self.end), np.append(self.start, np.inf)
+        start, end = np.concatenate([[-np.inf], self.end]), np.concatenate([self.start, [np.inf]])
         gaps = Spans.__new__(Spans)
         gaps.start, gaps.end = start[end > start], end[end > start]
         return gaps

@@ -11,6 +11,7 @@ import numpy as np
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.conversation import Problem
 from demeanor.core.errors import StudyError
+from demeanor.core.keys import key_of
 from demeanor.core.recipe import Recipe
 from demeanor.core.study import Study
 from demeanor.evaluation.cross_validation import Predictions, cross_validate
@@ -18,7 +19,7 @@ from demeanor.evaluation.folds import Protocol, group_order
 from demeanor.experiments.catalogue import Arm, Emotions, Experiment
 from demeanor.io.networks import Network
 from demeanor.pipeline.batch import Batch
-from demeanor.pipeline.cache import Cache, key_of
+from demeanor.pipeline.cache import Cache
 from demeanor.pipeline.emotions import provenance
 from demeanor.pipeline.emotions.clips import labelled_clips, speakers_of
 from demeanor.pipeline.emotions.training import paper_network

@@ -79,6 +79,11 @@ def read_model(folder: Path, kinds: Iterable[type]) -> Any:
         raise ModelError(f"{folder / _INDEX} is damaged.", _AGAIN) from error
 
 
+def model_key(folder: Path) -> str:
+    """Changes with anything in a model, as its index holds the hash of every other file."""
+    return hashlib.sha256((folder / _INDEX).read_bytes()).hexdigest()
+
+
 def _check_format(folder: Path, index: dict[str, Any]) -> None:
     if index.get("format") != FORMAT:
         raise ModelError(

@@ -1,4 +1,4 @@
-"""Output folders, in which a run replaces nothing for good."""
+"""Output folders, in which a run replaces nothing for good, and rewrites nothing that is up to date."""
 
 import filecmp
 import json
@@ -6,20 +6,62 @@ import logging
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from demeanor.core.errors import DemeanorError
-from demeanor.io.atomic import replacing
 
 EARLIER = "earlier"
 log = logging.getLogger(__name__)
+# For each file that a command wrote: the key of what it was made from, if any, then its size and time.
+_Ledger = dict[str, list[Any]]
+
+
+class Draft:
+    """The files of one run, which wait in `path` until all of them can move to `out`."""
+
+    def __init__(self, path: Path, out: Path, command: str) -> None:
+        self.path, self.out = path, out
+        self._ledger = _ledger_path(out, command)
+        self._before = _read_ledger(self._ledger)
+        self._kept: _Ledger = {}
+        self._keys: dict[str, str] = {}
+
+    def needs(self, name: str, key: str) -> bool:
+        """Whether this file must be written. If `out` has it, made from `key` and untouched since, it stays."""
+        with suppress(FileNotFoundError):
+            if self._before.get(name) == (entry := [key, *_stamp(self.out / name)]):
+                self._kept[name] = entry
+                return False
+        self._keys[name] = key
+        return True
+
+    def publish(self) -> None:
+        """Move the files into `out`: all of them or, if one cannot be moved, none."""
+        written = [path.relative_to(self.path).as_posix() for path in self.path.rglob("*") if path.is_file()]
+        changed = {name for name in written if not _same(self.path / name, self.out / name)}
+        ledger = self._kept | {
+            name: [self._keys.get(name), *_stamp((self.path if name in changed else self.out) / name)]
+            for name in written
+        }
+        others = (path for path in self.out.glob(_ledger_path(self.out, "*").name) if path != self._ledger)
+        outdated = set(self._before).difference(ledger, *map(_read_ledger, others))
+        displaced = [name for name in sorted(changed | outdated) if (self.out / name).exists()]
+        archive = self.out / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self.path.name[-4:]}"
+        (self.path / self._ledger.name).write_text(json.dumps(ledger), encoding="ascii")
+        _move_all(
+            [(self.out / name, archive / name) for name in displaced]
+            + [(self.path / name, self.out / name) for name in [*sorted(changed), self._ledger.name]]
+        )
+        if displaced:
+            log.info("Files that this run replaced were kept in %s", archive)
 
 
 @contextmanager
-def output_folder(folder: Path, command: str) -> Iterator[Path]:
-    """Yield a draft folder, whose files move into `folder` only once the block has written them all.
+def drafting(folder: Path, command: str) -> Iterator[Draft]:
+    """Yield a draft, whose files move into `folder` only once the block has written them all.
 
     A file that would be overwritten with something else, or that this command wrote last time and not now,
     moves to `earlier/<date and time>/`.
@@ -28,10 +70,18 @@ def output_folder(folder: Path, command: str) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     # Beside `folder`'s own files and one level deep, so that moves are atomic.
     with tempfile.TemporaryDirectory(prefix=f".draft-{command}-", dir=folder) as name:
-        yield Path(name)
-        _publish(Path(name), folder, _record(folder, command))
+        draft = Draft(Path(name), folder, command)
+        yield draft
+        draft.publish()
     for abandoned in folder.glob(f".draft-{command}-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
+
+
+@contextmanager
+def output_folder(folder: Path, command: str) -> Iterator[Path]:
+    """`drafting`, for a command that writes every file each time."""
+    with drafting(folder, command) as draft:
+        yield draft.path
 
 
 def final_place(path: Path) -> Path:
@@ -41,7 +91,7 @@ def final_place(path: Path) -> Path:
 
 def written_by(command: str, folder: Path) -> set[Path]:
     """What `command` last wrote in `folder`, with the folder of what it replaced. Empty if it never ran there."""
-    names = _names(_record(folder, command))
+    names = _read_ledger(_ledger_path(folder, command))
     return {folder / name for name in [*names, EARLIER] if names}
 
 
@@ -56,31 +106,33 @@ def check_writable(folder: Path) -> None:
         ) from error
 
 
-def _publish(draft: Path, folder: Path, record: Path) -> None:
-    names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
-    archive = folder / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {draft.name[-4:]}"
-    for name in sorted({*names, *_names(record)}):
-        old, new = folder / name, draft / name
-        if ".." in Path(name).parts or Path(name).anchor:
-            continue
-        if old.exists() and not (new.exists() and filecmp.cmp(old, new, shallow=False)):
-            _move(old, archive / name)
-        if new.exists():
-            _move(new, old)
-    if archive.exists():
-        log.info("Files that this run replaced were kept in %s", archive)
-    with replacing(record) as path:
-        path.write_text(json.dumps(names), encoding="ascii")
-
-
-def _record(folder: Path, command: str) -> Path:
+def _ledger_path(folder: Path, command: str) -> Path:
     return folder / f".demeanor-{command}.json"
 
 
-def _names(record: Path) -> list[str]:
-    return list(json.loads(record.read_bytes())) if record.exists() else []
+def _read_ledger(path: Path) -> _Ledger:
+    """Without names that lead out of its folder. A damaged ledger only means that everything is written again."""
+    try:
+        entries = json.loads(path.read_bytes()).items()
+    except (FileNotFoundError, ValueError, AttributeError):
+        return {}
+    return {name: entry for name, entry in entries if not ((at := Path(name)).anchor or ".." in at.parts)}
 
 
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    source.replace(target)
+def _stamp(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+def _same(new: Path, old: Path) -> bool:
+    return old.exists() and filecmp.cmp(old, new, shallow=False)
+
+
+def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Windows cannot move a file that Excel has open, and that must not leave old and new results mixed."""
+    with ExitStack() as undo:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+            undo.callback(target.replace, source)
+        undo.pop_all()

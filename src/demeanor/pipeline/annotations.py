@@ -1,32 +1,35 @@
 """Each recording's turns as files that people can correct in Praat or ELAN."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 
 from demeanor.core.conversation import Conversation
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
+from demeanor.core.keys import key_of
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
+from demeanor.io.outputs import Draft
 from demeanor.io.turns import write_turns
 
 
-def write_annotations(
-    conversation: Conversation, emotions: Mapping[tuple[str, str], Frames], folder: Path, *, share: bool
-) -> None:
+def write_annotations(conversation: Conversation, draft: Draft, edition: str, *, share: bool) -> None:
     """A second tier names each speaker's leading emotion. `share` leaves out ELAN's file, which holds a path."""
+    media = conversation.recording.paths[0]
+    key = key_of(edition, conversation.fingerprint, share, media, draft.out.absolute())
+    suffixes = (".rttm", ".TextGrid") if share else (".rttm", ".TextGrid", ".eaf")
+    names = [f"annotations/{conversation.id}{suffix}" for suffix in suffixes]
+    if not (needed := [name for name in names if draft.needs(name, key)]):
+        return
     leading = Turns(
-        turn for name in conversation.voices for turn in _leading(emotions[conversation.id, name], name)
+        turn for name, voice in conversation.voices.items() for turn in _leading(voice.emotions, name)
     )
-    for suffix in (".rttm", ".TextGrid") if share else (".rttm", ".TextGrid", ".eaf"):
+    for name in needed:
         write_turns(
-            folder / f"{conversation.id}{suffix}",
+            draft.path / name,
             conversation.turns,
             recording=conversation.id,
             seconds=conversation.seconds,
-            media=conversation.recording.paths[0],
+            media=media,
             emotions=leading,
         )
 

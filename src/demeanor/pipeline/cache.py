@@ -3,7 +3,6 @@
 It is derived from confidential audio, so it lives in a folder that only its owner can open.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -18,6 +17,7 @@ from safetensors.numpy import save
 
 from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
+from demeanor.core.keys import key_of
 from demeanor.io.atomic import replacing
 from demeanor.io.homes import cache_home
 
@@ -28,10 +28,6 @@ class CacheUsage(NamedTuple):
     folder: Path
     megabytes: float
     limit_megabytes: float
-
-
-def key_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)

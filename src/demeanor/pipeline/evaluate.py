@@ -17,7 +17,7 @@ from demeanor.evaluation.breakdowns import CurvePoint, Subgroup, learning_curve,
 from demeanor.evaluation.cross_validation import Predictions, cross_validate
 from demeanor.evaluation.folds import Protocol, find_protocol
 from demeanor.evaluation.verdict import judge
-from demeanor.io.outputs import check_writable, output_folder
+from demeanor.io.outputs import check_writable, drafting
 from demeanor.pipeline.batch import AnyPath, Batch, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
 from demeanor.pipeline.rated import load_study
@@ -30,7 +30,7 @@ from demeanor.recipes.baseline import confound_baseline
 from demeanor.recipes.table import DEFAULT, find_recipe, without_encoder
 from demeanor.report.evaluation import write_report
 from demeanor.report.methods import methods_paragraph
-from demeanor.report.sharing import check_shareable, shared_folder, without_details
+from demeanor.report.sharing import check_shareable, shared_drafting, without_details
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +86,8 @@ def evaluate(
         bench = replace(bench, problems=without_details(bench.problems))
     evaluation, _ = bench.evaluate(rules, curves=True)
     if out is not None:
-        with (shared_folder if share else output_folder)(Path(out), "evaluate") as draft:
-            evaluation.write(draft, export)
+        with (shared_drafting if share else drafting)(Path(out), "evaluate") as draft:
+            evaluation.write(draft.path, export)
             write_report(evaluation.tables, evaluation.methods, draft, shared=share)
     return evaluation
 

@@ -10,13 +10,14 @@ from typing import Any
 from demeanor.core.conversation import Conversation, Problem, Status, Voice
 from demeanor.core.errors import RecordingError
 from demeanor.core.frames import Frames
+from demeanor.core.keys import key_of
 from demeanor.core.recording import Recording
 from demeanor.core.signal import Signal
 from demeanor.core.spans import Spans
 from demeanor.core.subject import MIN_SPEECH_SECONDS
 from demeanor.io.audio import Audio
 from demeanor.io.recordings import open_recording
-from demeanor.pipeline.cache import Cache, StoredFrames, key_of
+from demeanor.pipeline.cache import Cache, StoredFrames
 from demeanor.primitives.encoders import Encoder
 from demeanor.primitives.speech import Speech
 from demeanor.speakers import find
@@ -76,6 +77,7 @@ class Hearing(ExitStack):
             named=speakers.named,
             voices=voices,
             problems=tuple(Problem(recording.id, *warning) for warning in warnings),
+            fingerprint=key_of(key, self._found_key, [each.fingerprint for each in self._listening.encoders]),
         )
 
     @cached_property
@@ -119,10 +121,13 @@ class Hearing(ExitStack):
             speakers = find.find_speakers(recording, audio, self._activity(None), speakers=count)
             return {"seconds": audio.seconds, "damage": audio.damage, "speakers": speakers.to_dict()}
 
+        return self._cache.data(self._found_key, search)
+
+    @cached_property
+    def _found_key(self) -> str:
+        recording, count = self._recording, self._listening.speakers
         transcript = recording.transcript and (recording.transcript.name, self._digest(recording.transcript))
-        return self._cache.data(
-            key_of(self._sound_key, recording.id, transcript, recording.turns, count, find.VERSION), search
-        )
+        return key_of(self._sound_key, recording.id, transcript, recording.turns, count, find.VERSION)
 
     def _measure(self) -> dict[str, Any]:
         measures = {}

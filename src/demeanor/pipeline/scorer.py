@@ -18,7 +18,7 @@ from demeanor.primitives.encoders import Encoder
 from demeanor.recipes import blend, linear, neighbours, sequence, views
 from demeanor.recipes.familiarity import Familiarity
 
-COLUMNS = ["recording", "speaker", "code", "score", "low", "high", "status"]
+_COLUMNS = ["recording", "speaker", "code", "score", "low", "high", "status"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,11 @@ class Scorer:
     stretch_seconds: float | None
     least_speech_seconds: float
     needs_words: bool
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of codes.csv."""
+        return [*_COLUMNS, "start", "end"] if self.stretch_seconds else _COLUMNS
 
     def subjects(self, conversation: Conversation) -> list[Subject]:
         """The same kind of thing that was rated: speakers or the whole recording, whole or in stretches."""
@@ -61,7 +66,7 @@ class Scorer:
             high=(scores + self.half_widths).clip(*self.limits).ravel(),
             status=list(map(str, np.where(failed, Status.UNRELIABLE.value, statuses[:, None]).ravel())),
         )
-        return table[COLUMNS + list(table.columns.difference(COLUMNS, sort=False))].round(3)
+        return table.reindex(columns=self.columns).round(3)
 
     def _status(self, subject: Subject) -> Status:
         if subject.status != Status.OK:

@@ -17,6 +17,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 _IDLE_SECONDS = 10
 # loky would take a large network, once loaded, for a leak.
 _ENVIRONMENT = dict.fromkeys(THREAD_VARIABLES, "1") | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+_task: Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,18 @@ class Workers:
         task: Callable[[Item], Result],
         items: Sequence[Item],
         crashed: Callable[[Item], Result] | None = None,
+        *,
+        of: int | None = None,
     ) -> Iterator[Result]:
-        """Results in order. An item that kills its worker gives `crashed(item)`, and the others go on."""
+        """Results in order. An item that kills its worker gives `crashed(item)`, and the others go on.
+
+        `items` may be what is left `of` a larger batch. A batch of one has no others, so it needs no worker.
+        """
         if self.scheduler and items:
             return _on_cluster(self.scheduler, task, items, crashed)
-        return map(task, items) if len(items) < 2 else _in_processes(self.jobs, task, items, crashed)
+        if not items or (of or len(items)) == 1:
+            return map(task, items)
+        return _in_processes(self.jobs, task, items, crashed)
 
     def folds(self, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """On one computer folds take turns, as each already spreads its sums over the cores."""
@@ -71,9 +79,11 @@ def _in_processes(
     def run(item: Item) -> Result:
         thread = threading.get_ident()
         if thread not in pools:
-            pools[thread] = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT)
+            pools[thread] = loky.ProcessPoolExecutor(
+                1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT, initializer=_take, initargs=(task,)
+            )
         try:
-            return pools[thread].submit(task, item).result()  # type: ignore[no-any-return]
+            return pools[thread].submit(_work_on, item).result()  # type: ignore[no-any-return]
         except BrokenExecutor:
             pools.pop(thread, None)
             if crashed is None:
@@ -87,6 +97,16 @@ def _in_processes(
         threads.shutdown(wait=False, cancel_futures=True)
         for pool in list(pools.values()):
             pool.shutdown(kill_workers=True)
+
+
+def _take(task: Callable[[Any], Any]) -> None:
+    """The task holds the networks, so each worker is sent it once."""
+    global _task
+    _task = task
+
+
+def _work_on(item: Any) -> Any:
+    return _task(item)
 
 
 def _on_cluster(

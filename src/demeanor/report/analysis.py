@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from demeanor.core.conversation import Conversation
+from demeanor.core.keys import key_of
 from demeanor.core.progress import progress
-from demeanor.primitives.tone import PROBABILITIES
-from demeanor.report.codes import Codebook, packed_times
+from demeanor.io.outputs import Draft
+from demeanor.report.codes import Codebook, headlines, packed_times
 from demeanor.report.likeness import Likeness
 from demeanor.report.page import FRONT_PAGE, Data, records, to_url, write_page
 from demeanor.report.playback import AUDIO, playable_copy, sound_urls
@@ -24,17 +25,16 @@ _IN_INDEX = ("speaker", "code", "score", "status")
 def write_report(
     conversations: Sequence[Conversation],
     tables: Mapping[str, pd.DataFrame],
-    draft: Path,
-    out: Path,
+    draft: Draft,
+    edition: str,
     *,
     codebook: Codebook | None = None,
     unplayable: Collection[str] = (),
     shared: bool = False,
 ) -> None:
-    """Write into `draft`, with links that work once its files have moved to `out`.
+    """`tables` are those of an `Analysis`, by name. The `unplayable` recordings get a copy that browsers play.
 
-    `tables` are those of an `Analysis`, by name. The `unplayable` recordings get a copy that browsers play.
-    A `shared` report has no sound.
+    A page stays as it is unless its recording or the `edition` has changed. A `shared` report has no sound.
     """
     rows = _by_recording(tables)
     several = len(rows) > 1 or not conversations
@@ -47,28 +47,28 @@ def write_report(
     links = {}
     for conversation in progress(conversations, "Writing the report"):
         name, own = conversation.id, rows[conversation.id]
-        copied = name in unplayable
-        sound = playable_copy(conversation, draft, out) if copied else conversation.recording.paths[0]
-        urls = [] if shared else sound_urls(sound, out / folder, out)
+        sound = playable_copy(conversation, draft) if name in unplayable else conversation.recording.paths[0]
+        urls = [] if shared else sound_urls(sound, draft.out / folder, draft.out)
         links[name] = to_url(f"{name}.html"), urls
-        explained = codebook.explain(name, own["codes"]) if codebook else []
         page = {
             **common,
             **own,
-            **_heard(conversation),
-            "codes": explained,
             "sound": urls,
             "index": f"../{FRONT_PAGE}" if several else None,
             "samples": _SAMPLES if name in searchable else None,
         }
-        write_page(draft / folder / (f"{name}.html" if several else FRONT_PAGE), "recording", name, page)
-        own["codes"] = [{key: entry[key] for key in _IN_INDEX} for entry in explained]
+        file = f"{_PAGES}/{name}.html" if several else FRONT_PAGE
+        if draft.needs(file, key_of(edition, conversation.fingerprint, page)):
+            explained = codebook.explain(conversation, own["codes"]) if codebook else []
+            write_page(
+                draft.path / file, "recording", name, page | _heard(conversation) | {"codes": explained}
+            )
     if searchable:
-        likeness.write_script(draft / folder / _SAMPLES, links)
+        likeness.write_script(draft.path / folder / _SAMPLES, links)
     if several:
         index = _index(conversations, rows, likeness.places())
-        write_page(draft / FRONT_PAGE, "study", "Recordings", common | {"recordings": index})
-    _say_what_it_holds(out, copies=len(unplayable), words=words)
+        write_page(draft.path / FRONT_PAGE, "study", "Recordings", common | {"recordings": index})
+    _say_what_it_holds(draft.out, copies=len(unplayable), words=words)
 
 
 def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, list[Data]]]:
@@ -83,7 +83,7 @@ def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, lis
 def _heard(conversation: Conversation) -> Data:
     """Turns are (start, end, the speaker's place in `speakers`, text), and emotions are percentages."""
     places = {name: place for place, name in enumerate(sorted(conversation.voices))}
-    emotions = [conversation.voices[name].primitives["tone"].select(PROBABILITIES) for name in places]
+    emotions = [conversation.voices[name].emotions for name in places]
     return {
         "id": conversation.id,
         "seconds": round(conversation.seconds, 2),
@@ -111,7 +111,9 @@ def _index(
             "page": to_url(f"{_PAGES}/{name}.html") if name in seconds else None,
             "seconds": seconds.get(name),
             "place": places.get(name),
-            **{table: rows[name][table] for table in ("speakers", "problems", "codes")},
+            "speakers": rows[name]["speakers"],
+            "problems": rows[name]["problems"],
+            "codes": [{key: entry[key] for key in _IN_INDEX} for entry in headlines(rows[name]["codes"])],
         }
         for name in sorted(rows)
     ]

@@ -1,13 +1,14 @@
 """A recording's scores, each with its course and the moments behind it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
 from demeanor.core.arrays import Floats
-from demeanor.core.conversation import Status
+from demeanor.core.conversation import Conversation, Status
 from demeanor.core.frames import Frames
 from demeanor.core.recipe import Model
 from demeanor.core.subject import Subject
@@ -17,17 +18,12 @@ from demeanor.report.page import Data
 
 @dataclass(frozen=True, eq=False)
 class Codebook:
-    """A model, with its codes' names, verdicts and `limits`, shape (2, codes), and the subjects that it scored."""
+    """A model, with its codes' names, verdicts and `limits`, shape (2, codes)."""
 
     model: Model
     codes: Sequence[str]
     verdicts: Sequence[str]
     limits: Floats
-    subjects: Sequence[Subject]
-
-    @cached_property
-    def _subjects(self) -> dict[tuple[str, str], Subject]:
-        return {(subject.conversation.id, subject.speaker): subject for subject in self.subjects}
 
     def scales(self) -> list[Data]:
         return [
@@ -35,19 +31,25 @@ class Codebook:
             for code, verdict, limits in zip(self.codes, self.verdicts, self.limits.T.tolist(), strict=True)
         ]
 
-    def explain(self, recording: str, rows: Sequence[Data]) -> list[Data]:
-        """One entry for each speaker and code, from the recording's rows of codes.csv."""
-        entries = []
-        for speaker in dict.fromkeys(row["speaker"] for row in rows):
-            own = [row for row in rows if row["speaker"] == speaker]
-            if "start" in own[0]:
-                entries += [_stretches([row for row in own if row["code"] == code]) for code in self.codes]
-            elif own[0]["score"] is None:
-                entries += own
-            else:
-                course = self.model.course(self._subjects[recording, speaker])
-                entries += [row | _course(course, self.codes.index(row["code"])) for row in own]
-        return entries
+    def explain(self, conversation: Conversation, rows: Sequence[Data]) -> list[Data]:
+        """The `headlines` of a recording's rows of codes.csv, each with its course if it has a score."""
+        course_of = cache(lambda speaker: self.model.course(Subject(conversation, speaker)))
+
+        def course(own: Sequence[Data]) -> Data:
+            if not (scored := _scored(own)):
+                return {}
+            if "start" not in own[0]:
+                return _course(course_of(own[0]["speaker"]), self.codes.index(own[0]["code"]))
+            # A model that rates stretches has them as its course.
+            start, end, scores = np.array([(row["start"], row["end"], row["score"]) for row in scored]).T
+            return _course(Frames(scores[:, None], start, end, ()), 0)
+
+        return [_headline(own) | course(own) for own in _by_speaker_and_code(rows)]
+
+
+def headlines(rows: Sequence[Data]) -> list[Data]:
+    """One entry for each speaker and code, from a recording's rows of codes.csv."""
+    return list(map(_headline, _by_speaker_and_code(rows)))
 
 
 def packed_times(frames: Frames) -> Data:
@@ -56,17 +58,24 @@ def packed_times(frames: Frames) -> Data:
     return {"start": start, "end": end}
 
 
-def _stretches(rows: Sequence[Data]) -> Data:
-    """A model that rates stretches has them as its course, and their mean has no interval."""
-    if not (scored := [row for row in rows if row["score"] is not None]):
+def _by_speaker_and_code(rows: Sequence[Data]) -> Iterable[list[Data]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row["speaker"], row["code"]].append(row)
+    return groups.values()
+
+
+def _scored(rows: Sequence[Data]) -> list[Data]:
+    return [row for row in rows if row["score"] is not None]
+
+
+def _headline(rows: Sequence[Data]) -> Data:
+    """The only row, or the mean of rated stretches, which has no interval."""
+    if "start" not in rows[0] or not (scored := _scored(rows)):
         return rows[0]
-    start, end, scores = np.array([(row["start"], row["end"], row["score"]) for row in scored]).T
-    statuses = [row["status"] for row in scored if row["status"] != Status.OK]
-    return scored[0] | {
-        **{"score": round(scores.mean(), 3), "low": None, "high": None, "stretches": len(scored)},
-        "status": statuses[0] if statuses else Status.OK,
-        **_course(Frames(scores[:, None], start, end, ()), 0),
-    }
+    mean = round(np.mean([row["score"] for row in scored]), 3)
+    status = next((row["status"] for row in scored if row["status"] != Status.OK), Status.OK)
+    return scored[0] | {"score": mean, "low": None, "high": None, "stretches": len(scored), "status": status}
 
 
 def _course(course: Frames, column: int) -> Data:

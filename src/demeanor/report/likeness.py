@@ -75,4 +75,5 @@ class Likeness:
         ]
         packed = base64.b64encode(points.round().astype(np.int8).tobytes()).decode()
         data = {"links": links, "voices": voices, "axes": points.shape[1], "points": packed}
+        path.parent.mkdir(exist_ok=True)
         path.write_text(f"window.samples = {to_json(data)};\n", encoding="ascii")

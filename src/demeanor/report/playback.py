@@ -1,7 +1,6 @@
 """Where a page finds its sound: the recording itself or, if browsers cannot play that, a copy."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from demeanor.core.conversation import Conversation
 from demeanor.core.recording import Recording
 from demeanor.io.audio import open_media
 from demeanor.io.encoding import encode
+from demeanor.io.outputs import Draft
 from demeanor.io.recordings import open_recording
 from demeanor.report.page import to_url
 
@@ -33,17 +33,15 @@ def browsers_play(recording: Recording) -> bool:
         return track.codec.canonical_name in _CODECS[path.suffix.lower()] and track.channels <= 2
 
 
-def playable_copy(conversation: Conversation, draft: Path, out: Path) -> Path:
-    """Put a copy in `draft`, and say where it will lie in `out`. One that is there already is used again."""
-    name = Path(AUDIO, f"{conversation.content}.flac")
-    (draft / AUDIO).mkdir(exist_ok=True)
-    if (out / name).exists():
-        shutil.copyfile(out / name, draft / name)
-    else:
+def playable_copy(conversation: Conversation, draft: Draft) -> Path:
+    """Make a copy, unless the last run did, and say where it will lie."""
+    name = f"{AUDIO}/{conversation.content}.flac"
+    if draft.needs(name, conversation.content):
+        (draft.path / AUDIO).mkdir(exist_ok=True)
         with open_recording(conversation.recording) as audio:
             # FLAC seeks to the sample, and takes a fifth of MP3's time to write.
-            encode(audio, draft / name, container="flac", codec="flac")
-    return out / name
+            encode(audio, draft.path / name, container="flac", codec="flac")
+    return draft.out / name
 
 
 def sound_urls(sound: Path, folder: Path, out: Path) -> Sequence[str]:

@@ -11,9 +11,9 @@ from demeanor.core.conversation import Conversation, Problem
 from demeanor.core.errors import DemeanorError
 from demeanor.core.turns import Turns
 from demeanor.io.atomic import replacing
-from demeanor.io.outputs import output_folder
+from demeanor.io.outputs import Draft, drafting
 
-_RECORD = ".demeanor-shared.json"
+_RECORD = ".demeanor-shared"
 
 
 def without_words(conversation: Conversation) -> Conversation:
@@ -43,10 +43,10 @@ def check_shareable(folder: Path) -> None:
 
 
 @contextmanager
-def shared_folder(folder: Path, command: str) -> Iterator[Path]:
-    """An `output_folder` that remembers what it holds, so that another shared run may use it."""
+def shared_drafting(folder: Path, command: str) -> Iterator[Draft]:
+    """`drafting`, which also remembers what the folder holds, so that another shared run may use it."""
     check_shareable(folder)
-    with output_folder(folder, command) as draft:
+    with drafting(folder, command) as draft:
         yield draft
     digests = dict(_digests(folder))
     with replacing(folder / _RECORD) as path:

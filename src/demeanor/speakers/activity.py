@@ -105,7 +105,8 @@ def _pitch_filters() -> tuple[Floats, Floats, Floats]:
 def _band_power(samples: Floats) -> Floats:
     window, bands = _filters()
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    parts = np.fft.rfft(frames * window).view(np.float32)
+    # Without a norm NumPy works in double precision, which is several times slower.
+    parts = np.fft.rfft(frames * window, norm="forward").view(np.float32)
     return np.square(parts, out=parts) @ bands
 
 
@@ -115,7 +116,7 @@ def _filters() -> tuple[Floats, Floats]:
     window = np.hanning(_FRAME).astype(np.float32)
     band = np.digitize(np.fft.rfftfreq(_FRAME, 1 / RATE).repeat(2), _BAND_EDGES)
     member = band[:, None] == np.arange(1, len(_BAND_EDGES))
-    return window, member.astype(np.float32) * (2 / _FRAME / np.sum(window**2))
+    return window, member.astype(np.float32) * (2 * _FRAME / np.sum(window**2))
 
 
 def _smoothed(values: np.ndarray) -> Floats:
