@@ -48,7 +48,7 @@ def _compare_cycles(samples: Floats, hertz: Floats, sums: Floats) -> None:
             continue
         expected = RATE / hertz[frame]
         if last_period == 0:
-            mark += np.abs(samples[int(mark) : int(mark + expected)]).argmax()
+            mark += _loudest(samples[int(mark) : int(mark + expected)])
         period = _period(samples, round(mark), expected, scores)
         amplitude = _amplitude(samples, mark, expected)
         if _alike(period, last_period, _MAX_PERIOD_RATIO):
@@ -59,6 +59,15 @@ def _compare_cycles(samples: Floats, hertz: Floats, sums: Floats) -> None:
                 sums[frame, 1, 1] += (amplitude + last_amplitude) / 2
         mark += period if period else expected / 2
         last_period, last_amplitude = period, amplitude
+
+
+@compiled
+def _loudest(samples: Floats) -> int:
+    peak = 0
+    for time in range(len(samples)):
+        if abs(samples[time]) > abs(samples[peak]):
+            peak = time
+    return peak
 
 
 @compiled

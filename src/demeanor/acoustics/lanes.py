@@ -5,6 +5,7 @@ times faster when the vectors are spelled out. LLVM maps them onto whatever the 
 
 These functions work only inside `compiled` code. Arrays are contiguous float32, indexed as if flat,
 and bounds are not checked. numba's cache does not see edits to this file: delete `__pycache__`.
+Compiled code avoids `min` and `argmax` of arrays, whose machine code imports SciPy as it loads.
 """
 
 import operator
@@ -14,8 +15,10 @@ from typing import Any, TypeVar, cast
 from llvmlite import ir
 from numba import njit
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.core.datamodel import models
 from numba.core.extending import lower_builtin, register_model, type_callable
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 16
@@ -32,9 +35,20 @@ _LANES = _Lanes("Lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+class _QuickCache(FunctionCache):
+    """numba's own cache first imports the whole compiler and SciPy, though machine code needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
+
+
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
+    dispatcher: Any = njit(nogil=True, error_model="numpy", forceinline=True)(function)
+    dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
+    return cast(Function, dispatcher)
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:

@@ -24,7 +24,7 @@ def accumulate(costs: Floats, before: Floats) -> None:
     """
     n_states = costs.shape[1]
     heights, borders = np.empty(n_states, np.float32), np.empty(LANES, np.float32)
-    previous, floor = before, before.min()
+    previous, floor = before, _lowest(before)
     for frame in range(len(costs)):
         for at in range(0, n_states, LANES):
             store(heights, at, load(previous, at) - floor + load(_STATES, at) * load(_STATES, at))
@@ -56,7 +56,9 @@ def accumulate(costs: Floats, before: Floats) -> None:
 def trace_back(costs: Floats) -> Ints:
     """The state in each frame, from accumulated costs."""
     path = np.empty(len(costs), np.int64)
-    path[-1] = costs[-1].argmin()
+    path[-1], lowest = 0, _lowest(costs[-1])
+    while costs[-1, path[-1]] > lowest:
+        path[-1] += 1
     for frame in range(len(costs) - 2, -1, -1):
         path[frame] = state = _predecessor(costs[frame], path[frame + 1])
         # In silence, staying and stepping cost the same. Kaldi's rounding then leaves the steps till last.
@@ -66,6 +68,14 @@ def trace_back(costs: Floats) -> Ints:
         ):
             path[frame] += 1
     return path
+
+
+@compiled
+def _lowest(costs: Floats) -> float:
+    lowest = full(NEVER)
+    for at in range(0, len(costs), LANES):
+        lowest = minimum(load(costs, at), lowest)
+    return least(lowest)  # type: ignore[no-any-return]
 
 
 @compiled

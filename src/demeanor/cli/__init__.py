@@ -1,6 +1,8 @@
 """The command line: each command is a thin call into the function of the same name."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -42,6 +44,9 @@ def _root(
 
 def main() -> None:
     """The exit status is 0 if all went well, 1 if some recordings had problems, and 2 if nothing was done."""
+    # Imports make many objects that live to the end. Searching them for garbage, then and at exit, is slow.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

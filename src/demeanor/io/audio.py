@@ -17,14 +17,15 @@ from av.container import InputContainer
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import RecordingError
 from demeanor.core.signal import RATE
-from demeanor.io.truncation import is_truncated
+from demeanor.io.clock import runs
+from demeanor.io.damage import Packets, find_damage
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
 _BYTES_IN_MEMORY = 48 * 2**20
 _BLOCK = 2**16
-# Containers round their timestamps, so only a jump longer than this many seconds is a real gap.
-_GAP = 0.15
+# WAV otherwise comes in packets so small that handling them costs ten times as much as reading them.
+_LARGE_PACKETS = {"max_size": str(2**17), "max_probe_packets": "1"}
 _EXPORT_AGAIN = "Check that it plays, and copy or export it again."
 
 
@@ -106,7 +107,7 @@ class Channel:
 @contextmanager
 def open_media(path: Path) -> Iterator[InputContainer]:
     """Reading through Python, with no protocol allowed, keeps a playlist from opening anything else."""
-    options = {"protocol_whitelist": "none"}
+    options = {"protocol_whitelist": "none"} | (_LARGE_PACKETS if path.suffix.lower() == ".wav" else {})
     with (
         path.open("rb") as file,
         av.open(file, "r", container_options=options, metadata_errors="replace") as source,
@@ -145,10 +146,8 @@ def _decode(source: InputContainer, path: Path) -> Audio:
     if track.channels == 0:
         raise RecordingError(f"{path.name} is corrupt, or is not audio or video.", _EXPORT_AGAIN)
 
-    audio = Audio(track.channels)
-    # Without a picture, a first timestamp above zero is only the codec's delay.
-    origin = (source.start_time or 0) / av.time_base if source.streams.video else None
-    for start, frames in _runs(_frames(source, track, audio, path), origin):
+    audio, packets = Audio(track.channels), Packets(source, track)
+    for start, frames in runs(source, track, iter(packets)):
         _check_limits(path, start, track.channels)
         for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
             audio.append(np.zeros((min(missing, _BLOCK), audio.n_channels), np.float32))
@@ -158,8 +157,7 @@ def _decode(source: InputContainer, path: Path) -> Audio:
 
     if not len(audio):
         raise RecordingError(f"{path.name} is empty: it holds no sound.", _EXPORT_AGAIN)
-    if is_truncated(path, source.format.name, declared_seconds=declared, decoded_seconds=audio.seconds):
-        audio.damage = f"{path.name} is truncated: it stops at {audio.seconds:.1f} s, before its stated end."
+    audio.damage = find_damage(path, packets, declared_seconds=declared, decoded_seconds=audio.seconds)
     return audio
 
 
@@ -171,42 +169,6 @@ def _check_limits(path: Path, seconds: float, n_channels: int) -> None:
             f"{path.name} has {n_channels} channels; the limit is {MAX_CHANNELS}.",
             "Export only the channels that hold speech.",
         )
-
-
-def _frames(
-    source: InputContainer, track: av.AudioStream, audio: Audio, path: Path
-) -> Iterator[av.AudioFrame]:
-    """Every frame that decodes. A bad packet costs its own few milliseconds, not the file."""
-    bad_packets = 0
-    try:
-        for packet in source.demux(track):
-            try:
-                yield from packet.decode()
-            except av.InvalidDataError:
-                bad_packets += 1
-    except av.FFmpegError:
-        audio.damage = f"{path.name} is truncated or corrupt after {audio.seconds:.0f} s."
-    # Sound files often end in a tag or half a packet, which does no harm.
-    if bad_packets > 2:
-        audio.damage = f"{path.name} is partly corrupt: {bad_packets} packets of sound cannot be decoded."
-
-
-def _runs(
-    frames: Iterator[av.AudioFrame], origin: float | None
-) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:
-    """Split frames where the clock jumps ahead or the format changes. Yields each run with its start."""
-    start = clock = -np.inf
-
-    def run_of(frame: av.AudioFrame) -> tuple[float, int, str, int]:
-        nonlocal origin, start, clock
-        origin = (frame.time or 0) if origin is None else origin
-        stamp = max(clock, 0.0) if frame.time is None else frame.time - origin
-        if stamp > clock + _GAP:
-            start = clock = stamp
-        clock += frame.samples / frame.rate
-        return start, frame.rate, frame.format.name, frame.layout.nb_channels
-
-    return ((key[0], run) for key, run in itertools.groupby(frames, run_of))
 
 
 def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:

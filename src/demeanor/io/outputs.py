@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from demeanor.core.errors import DemeanorError
+from demeanor.io.atomic import draft_beside
 
 EARLIER = "earlier"
 log = logging.getLogger(__name__)
@@ -99,7 +100,9 @@ def check_writable(folder: Path) -> None:
     """Fail now, rather than after an hour's work."""
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        # Not tempfile, which on Windows goes on trying other names in a folder that it may not write to.
+        (probe := draft_beside(existing / "probe")).touch()
+        probe.unlink()
     except OSError as error:
         raise DemeanorError(
             f"{folder} cannot be written as a folder: {error.strerror}.", "Choose another."

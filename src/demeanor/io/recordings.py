@@ -1,6 +1,7 @@
 """Finding a study's recordings, and opening each as one `Audio`."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack
@@ -23,12 +24,16 @@ SUFFIXES = frozenset(f"{_SOUND} {_VIDEO}".split())
 PER_PERSON = ".speakers"
 """A folder named `c012.speakers` is the recording `c012`, with a file per person, named for that person."""
 
+# As Windows has it, since results are passed from one system to another.
+_NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\0-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+
 
 def find_recordings(sources: Sequence[Path]) -> list[Recording]:
     """Files, Kaldi data directories, and everything playable in other folders and below, in order of id."""
     by_id: dict[str, Recording] = {}
     for recording in _recordings([Path(source).absolute() for source in sources]):
-        if (other := by_id.setdefault(recording.id, recording)) is not recording:
+        # On Windows and macOS, ids that differ only in case would name the same result files.
+        if (other := by_id.setdefault(recording.id.lower(), recording)) is not recording:
             files = " and ".join(map(str, other.paths[:1] + recording.paths[:1]))
             raise StudyError(
                 f"{files} would both be the recording {recording.id!r}.",
@@ -39,7 +44,7 @@ def find_recordings(sources: Sequence[Path]) -> list[Recording]:
             f"There are no recordings in {', '.join(map(str, sources))}.",
             "Name audio or video files, or a folder that holds them.",
         )
-    return [by_id[name] for name in sorted(by_id)]
+    return sorted(by_id.values(), key=lambda recording: recording.id)
 
 
 def open_recording(recording: Recording) -> Audio:
@@ -70,16 +75,21 @@ def _recordings(sources: Sequence[Path]) -> Iterator[Recording]:
     for source in dict.fromkeys(sources):
         if (source / "wav.scp").is_file():
             for name, (path, listed) in turns.read_kaldi(source).items():
-                if re.search(r"[/\\:]", name):
+                if _NOT_A_FILE_NAME.search(name):
                     problem = f"{source / 'wav.scp'}: the id {name!r} cannot be the name of a result file."
-                    raise StudyError(problem, "Use ids without slashes or colons.")
+                    raise StudyError(problem, "Use ids of letters, digits and dashes, other than CON or NUL.")
                 yield Recording(name, (path.absolute(),), turns=tuple(listed))
         else:
             # A recording may be named twice, as a file and in its folder.
             places |= {place.parent.resolve() / place.name: place for place in _places(source)}
     transcripts = {folder: _transcripts(folder) for folder in {place.parent for place in places.values()}}
     for place in places.values():
-        yield Recording(place.stem, _files(place), next(iter(transcripts[place.parent][place.stem]), None))
+        yield Recording(_id(place), _files(place), next(iter(transcripts[place.parent][_id(place)]), None))
+
+
+def _id(path: Path) -> str:
+    """macOS may store an accent apart from its letter, which a ratings sheet does not."""
+    return unicodedata.normalize("NFC", path.stem)
 
 
 def _places(source: Path, ours: Set[Path] = frozenset()) -> Iterator[Path]:
@@ -115,7 +125,7 @@ def _transcripts(folder: Path) -> dict[str, list[Path]]:
     files = [file for file in _visible(folder) if file.suffix.lower() in order]
     by_stem = defaultdict(list)
     for file in sorted(files, key=lambda file: order.index(file.suffix.lower())):
-        by_stem[file.stem].append(file)
+        by_stem[_id(file)].append(file)
     return by_stem
 
 

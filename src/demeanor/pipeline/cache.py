@@ -18,7 +18,7 @@ from safetensors.numpy import save
 from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
 from demeanor.core.keys import key_of
-from demeanor.io.atomic import replacing
+from demeanor.io.atomic import write_shared
 from demeanor.io.homes import cache_home
 
 _DEFAULT_GB = 20
@@ -56,8 +56,7 @@ class Cache:
             os.utime(path)
             return json.loads(path.read_bytes())
         text = json.dumps(compute())
-        with replacing(path) as draft:
-            draft.write_text(text, encoding="ascii")
+        write_shared(path, text.encode())
         return json.loads(text)
 
     def frames(self, key: str, compute: Callable[[], Frames]) -> Path:
@@ -68,8 +67,7 @@ class Cache:
             return path
         frames = compute()
         arrays = {name: getattr(frames, name).copy() for name in ("values", "start", "end")}
-        with replacing(path) as draft:
-            draft.write_bytes(save(arrays, {"columns": " ".join(frames.columns)}))
+        write_shared(path, save(arrays, {"columns": " ".join(frames.columns)}))
         return path
 
     def usage(self) -> CacheUsage:
@@ -84,8 +82,10 @@ class Cache:
         for path, stat in files:
             if excess < 0 or stat.st_mtime >= used_before:
                 return
-            path.unlink(missing_ok=True)
-            excess -= stat.st_size
+            # Another run may have removed it or, on Windows, have it open.
+            with suppress(FileNotFoundError, PermissionError):
+                path.unlink()
+                excess -= stat.st_size
 
     def _files(self) -> Iterator[tuple[Path, os.stat_result]]:
         for path in self.folder.iterdir():

@@ -21,7 +21,7 @@ from demeanor.speakers.wav2vec2 import WAV2VEC2, hear_letters
 
 __all__ = ["DOWNLOADS", "VERSION", "Speakers", "find_speakers"]
 
-VERSION = "3"
+VERSION = "4"
 """Changes whenever the results do, so that cached ones are found again."""
 DOWNLOADS = (SEGMENTATION, WAV2VEC2)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from demeanor.io.atomic import replacing
+from demeanor.io.atomic import write_shared
 from demeanor.io.homes import cache_home
 from demeanor.io.networks import Download, Network, in_int8
 
@@ -17,6 +17,5 @@ def quantized(download: Download, load: Callable[[Path], "ModelProto | Path"], *
     source = download.require()
     path = cache_home() / "networks" / f"{download.sha256[:16]}-int8.onnx"
     if not path.exists():
-        with replacing(path) as draft:
-            draft.write_bytes(in_int8(load(source), operator=operator).graph)
+        write_shared(path, in_int8(load(source), operator=operator).graph)
     return Network(path.read_bytes())

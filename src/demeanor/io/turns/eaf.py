@@ -79,7 +79,7 @@ def format_eaf(tiers: list[Tier], media: Path, folder: Path) -> str:
     root = Element("ANNOTATION_DOCUMENT", AUTHOR="demeanor", DATE=date, FORMAT="3.0", VERSION="3.0")
     root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    kind = mimetypes.guess_type(media.name)[0] or "unknown"
+    kind = mimetypes.types_map.get(media.suffix.lower(), "unknown")
     link = SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=media.resolve().as_uri(), MIME_TYPE=kind)
     with suppress(ValueError):  # On Windows there is no relative path to another drive.
         link.set("RELATIVE_MEDIA_URL", "./" + Path(os.path.relpath(media, folder)).as_posix())
