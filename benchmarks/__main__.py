@@ -1,4 +1,4 @@
-"""Time each job beside its peer, on one core, and print the ratios."""
+"""Time each job on one core, beside its peer where it has one."""
 
 import argparse
 import os
@@ -7,49 +7,47 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rich.console import Console
-from rich.table import Table
-
 # Libraries read these as they load, here and in child processes.
 os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
 
 from benchmarks import jobs
-from benchmarks.harness import Comparison, Skipped, stitch
+from benchmarks.harness import Skipped, stitch
+from benchmarks.tables import line, record
 from demeanor.core.errors import DemeanorError
-from demeanor.core.progress import progress
+from demeanor.pipeline.demo import STUDY
 
 JOBS = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
-DEMO_AUDIO = Path(__file__).parents[1] / "src" / "demeanor" / "demo_study"
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of {', '.join(JOBS)} (default: all)")
-    parser.add_argument("--speech", type=Path, default=DEMO_AUDIO, help="a folder (default: the demo audio)")
+    parser.add_argument(
+        "--speech", type=Path, default=STUDY, help="a folder (default: the demo's synthetic speech)"
+    )
+    parser.add_argument("--write", action="store_true", help="put the figures in docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(JOBS):
         parser.error(f"There is no job {min(unknown)!r}. Choose from {', '.join(JOBS)}.")
 
-    table = Table("job", "input", "peer", "ours (s)", "peer (s)", "speed", "ours / peer (MiB)", box=None)
-    table.caption = "CPU time on one core" + (", on synthetic speech" if options.speech == DEMO_AUDIO else "")
     with TemporaryDirectory() as scratch:
+        os.environ["DEMEANOR_CACHE"] = str(Path(scratch, "cache"))
         try:
             speech = list(stitch(options.speech, Path(scratch)))
         except DemeanorError as error:
             parser.error(str(error))
-        for job in progress(options.jobs or JOBS, "Timing"):
+        header = None
+        for job in options.jobs or JOBS:
             try:
-                for comparison in import_module(f"benchmarks.jobs.{job}").run(speech):
-                    table.add_row(*cells(comparison))
+                for row in import_module(f"benchmarks.jobs.{job}").run(speech):
+                    if header != row.HEADER:
+                        print(f"\n{line(header := row.HEADER)}")
+                    print(line(row.cells()), flush=True)
+                    if options.write:
+                        record(row, PAGE)
             except Skipped as reason:
                 print(f"Skipped {job}: {reason}")
-    Console(width=130).print(table)
-
-
-def cells(comparison: Comparison) -> list[str]:
-    *names, (ours, our_peak), (theirs, their_peak) = comparison
-    memory = f"{our_peak:.0f} / {their_peak:.0f}" if our_peak and their_peak else ""
-    return [*map(str, names), f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}×", memory]
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import importlib
 import itertools
 import json
-import math
+import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +23,7 @@ from demeanor.io.audio import read_samples
 
 LENGTHS = {"30 s": 30, "10 min": 600}
 _SUFFIXES = {".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"}
-_REPEAT_SECONDS = 1.0
+_REPEAT_SECONDS = 2.5
 # A child starts out with its parent's peak memory, so a bare interpreter launches the commands.
 _LAUNCHER = """
 import json, resource, subprocess, sys
@@ -49,14 +49,6 @@ class Speech(NamedTuple):
 class Cost(NamedTuple):
     cpu_seconds: float
     peak_mebibytes: float | None = None
-
-
-class Comparison(NamedTuple):
-    job: str
-    input: str
-    peer: str
-    ours: Cost
-    theirs: Cost
 
 
 def audio_files(source: Path) -> list[Path]:
@@ -91,27 +83,51 @@ def peer_program(name: str, install: str) -> None:
         raise Skipped(f"{name} is not on PATH. Install it with: {install}")
 
 
-def call_cost(function: Callable[..., object], *arguments: object) -> Cost:
-    """The least CPU time of as many calls as fill a second. Warm up first if the first call compiles."""
-    least, spent = math.inf, 0.0
-    while spent < _REPEAT_SECONDS:
-        start = time.process_time()
+def call_cost(
+    function: Callable[..., object], *arguments: object, before: Callable[[], object] = lambda: None
+) -> Cost:
+    """The least CPU time of some calls, with their workers'. Warm up first if the first call compiles."""
+
+    def once() -> Cost:
+        start = _cpu_clock()
         function(*arguments)
-        seconds = time.process_time() - start
-        least, spent = min(least, seconds), spent + seconds
-    return Cost(least)
+        return Cost(_cpu_clock() - start)
+
+    return _least(once, before)
 
 
-def process_cost(commands: Sequence[Sequence[str]], folder: Path) -> Cost:
-    """Run commands one after another in `folder`: their total CPU time, and the highest peak memory."""
+def process_cost(
+    commands: Sequence[Sequence[str]],
+    folder: Path | None = None,
+    *,
+    before: Callable[[], object] = lambda: None,
+) -> Cost:
+    """Run commands one after another in `folder`: their least total CPU time, and the largest process's memory."""
     if sys.platform == "win32":
         raise Skipped("Whole processes are measured on Linux and macOS only.")
-    launch = [sys.executable, "-S", "-c", _LAUNCHER, json.dumps(commands)]
-    run = subprocess.run(launch, cwd=folder, capture_output=True, text=True, check=False)
-    if run.returncode:
-        raise RuntimeError(run.stderr)
-    return Cost(*map(float, run.stdout.split()))
+
+    def once() -> Cost:
+        launch = [sys.executable, "-S", "-c", _LAUNCHER, json.dumps(commands)]
+        run = subprocess.run(launch, cwd=folder, capture_output=True, text=True, check=False)
+        if run.returncode:
+            raise RuntimeError(run.stderr)
+        return Cost(*map(float, run.stdout.split()))
+
+    return _least(once, before)
 
 
-def demeanor_command(*arguments: str | Path) -> list[str]:
-    return [sys.executable, "-c", "from demeanor.cli import main; main()", *map(str, arguments)]
+def demeanor_command(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "demeanor", *map(str, arguments)]
+
+
+def _least(measure: Callable[[], Cost], before: Callable[[], object]) -> Cost:
+    costs, start = [], time.perf_counter()
+    while time.perf_counter() < start + _REPEAT_SECONDS:
+        before()
+        costs.append(measure())
+    return min(costs, key=lambda cost: cost.cpu_seconds)
+
+
+def _cpu_clock() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

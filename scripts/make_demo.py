@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import numpy as np
 import onnxruntime
 import parselmouth
@@ -22,6 +21,7 @@ from piper import PiperConfig, PiperVoice
 from demeanor.core.arrays import Floats
 from demeanor.core.progress import progress
 from demeanor.core.signal import RATE
+from demeanor.io.encoding import encode
 
 STUDY = Path(__file__).parents[1] / "src" / "demeanor" / "demo_study"
 VOICES = (
@@ -104,7 +104,8 @@ def write_conversation(stem: Path, people: Sequence[Person], random: np.random.G
     sound = np.concatenate(parts)
     room = tilted(random.normal(size=len(sound)), -4)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    write_opus(stem.with_suffix(".opus"), sound + room * 0.0008 / room.std())
+    sound += room * 0.0008 / room.std()
+    encode(sound, stem.with_suffix(".opus"), container="opus", codec="libopus", bit_rate=24_000)
     stem.with_suffix(".rttm").write_text("".join(turns), newline="\n")
 
 
@@ -144,14 +145,6 @@ def load_voice(voice: str) -> PiperVoice:
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(weights, options)
     return PiperVoice(session, PiperConfig.from_dict(json.loads(Path(config).read_bytes())))
-
-
-def write_opus(path: Path, samples: Floats) -> None:
-    frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
-    frame.rate = RATE
-    with av.open(path, "w") as file:
-        track = file.add_stream("libopus", RATE, layout="mono", bit_rate=24_000)
-        file.mux([*track.encode(frame), *track.encode(None)])
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,10 +1,12 @@
 import os
+import runpy
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.register_profile("long", max_examples=2000, deadline=None, database=None)
 settings.load_profile("quick")
 
 
@@ -21,3 +23,20 @@ def shared():
 def private_cache(tmp_path_factory):
     """Tests share one cache, and leave the user's alone."""
     os.environ["DEMEANOR_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def connections(tmp_path_factory):
+    """Cut the network, here and in child processes. Returns the log of attempts to use it."""
+    log, hooks = tmp_path_factory.mktemp("network") / "connections", Path(__file__).with_name("hooks")
+    os.environ["TEST_CONNECTIONS"] = str(log)
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hooks), os.environ.get("PYTHONPATH")]))
+    runpy.run_path(str(hooks / "sitecustomize.py"))
+    return log
+
+
+@pytest.fixture(autouse=True)
+def nothing_tries_to_connect(connections):
+    connections.write_text("")
+    yield
+    assert connections.read_text() == ""

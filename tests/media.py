@@ -22,7 +22,7 @@ def write(path, samples, *, codec="pcm_s16le", rate=RATE, layout="mono", contain
     sound = np.tile(soxr.resample(samples, RATE, rate), (av.AudioLayout(layout).nb_channels, 1))
     with av.open(path, "w", format=container) as file:
         track = file.add_stream(codec, rate=rate, layout=layout)
-        if codec == "wmav2":
+        if codec in ("wmav2", "mp3"):
             track.bit_rate = 96_000
         if audio_from is not None:
             video = file.add_stream(
@@ -37,3 +37,11 @@ def write(path, samples, *, codec="pcm_s16le", rate=RATE, layout="mono", contain
         frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), round((audio_from or 0) * rate)
         file.mux(track.encode(frame) + track.encode(None))
     return path
+
+
+def state_length(wav, length):
+    """As a program does that streams a WAV file, and cannot go back to its header."""
+    data = bytearray(wav.read_bytes())
+    for place in (4, data.index(b"data") + 4):
+        data[place : place + 4] = length.to_bytes(4, "little")
+    wav.write_bytes(data)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from benchmarks.harness import Speech, call_cost, peer_module
+from benchmarks.tables import Comparison
 from demeanor.core.signal import RATE
 from demeanor.speakers.activity import detect_activity
 
@@ -21,5 +22,9 @@ def run(speech: Sequence[Speech]) -> Iterator[Comparison]:
     for name, samples, _ in speech:
         pcm = (samples * 32767).astype(np.int16).tobytes()
         yield Comparison(
-            "speech detection", name, "webrtcvad", call_cost(detect_activity, samples), call_cost(theirs, pcm)
+            "Speech detection and SNR",
+            name,
+            "webrtcvad",
+            call_cost(detect_activity, samples),
+            call_cost(theirs, pcm),
         )

@@ -1,40 +1,41 @@
 """The emotion encoder, and all of `analyze`, against openSMILE's eGeMAPS descriptors alone."""
 
-import os
+import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import demeanor
-from benchmarks.harness import Comparison, Speech, call_cost, demeanor_command, peer_module, process_cost
+from benchmarks.commands import both_ways, forgetting
+from benchmarks.harness import Speech, call_cost, peer_module, process_cost
+from benchmarks.tables import Comparison
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.primitives import speech as primitives
 from demeanor.primitives.encoders import find_encoders
 from demeanor.speakers.segmentation import SEGMENTATION
 
+_PEER = "openSMILE eGeMAPS"
+_SCRIPT = """
+import sys, opensmile
+opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.LowLevelDescriptors).process_file(sys.argv[1])
+"""
+
 
 def run(speech: Sequence[Speech]) -> Iterator[Comparison]:
     opensmile = peer_module("opensmile")
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.LowLevelDescriptors)
     (tone,) = find_encoders(["tone"])
-    os.environ["DEMEANOR_CACHE"] = str(speech[0].wav.parent / "cache")
     ways = {"one speaker": 1} | ({"diarizing": 2} if SEGMENTATION.path().exists() else {})
-    _afresh(speech[0].wav, max(ways.values()))
+    demeanor.analyze(speech[0].wav, speakers=max(ways.values()))
     for name, samples, wav in speech:
         theirs = call_cost(smile.process_signal, samples, RATE)
+        their_script = process_cost([[sys.executable, "-c", _SCRIPT, str(wav)]])
         every_second = primitives.Speech(samples, Spans([(0, len(samples) / RATE)]))
-        yield Comparison("tone encoder", name, "openSMILE", call_cost(tone, every_second), theirs)
+        yield Comparison("The `tone` encoder", name, _PEER, call_cost(tone, every_second), theirs)
         for way, count in ways.items():
+            out = wav.parent / "results"
+            call, process = both_ways("analyze", wav, speakers=count, out=out, before=forgetting(out))
+            yield Comparison(f"`analyze`, {way}, from Python", name, _PEER, call, theirs)
+            yield Comparison(f"`analyze`, {way}, whole command", name, _PEER, process, theirs)
             yield Comparison(
-                f"analyze, {way}, API", name, "openSMILE", call_cost(_afresh, wav, count), theirs
+                f"`analyze`, {way}, whole command", name, f"{_PEER}, whole script", process, their_script
             )
-            demeanor.cache(clear=True)
-            command = demeanor_command("analyze", wav, "--speakers", str(count), "--out", "results")
-            yield Comparison(
-                f"analyze, {way}, command", name, "openSMILE", process_cost([command], wav.parent), theirs
-            )
-
-
-def _afresh(wav: Path, speakers: int) -> None:
-    demeanor.cache(clear=True)
-    demeanor.analyze(wav, speakers=speakers, out=wav.parent / "results")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from benchmarks import kaldi
-from benchmarks.harness import Comparison, Speech, call_cost, demeanor_command, peer_program, process_cost
+from benchmarks.harness import Speech, call_cost, demeanor_command, peer_program, process_cost
+from benchmarks.tables import Comparison
 from demeanor.acoustics.kaldi84 import kaldi84
 from demeanor.pipeline.features import features
 

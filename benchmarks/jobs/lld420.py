@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from benchmarks.harness import Speech, call_cost, peer_module
+from benchmarks.tables import Comparison
 from demeanor.acoustics.lld420 import lld420
 from demeanor.core.signal import RATE
 
@@ -13,4 +14,6 @@ def run(speech: Sequence[Speech]) -> Iterator[Comparison]:
     lld420(speech[0].samples)
     for name, samples, _ in speech:
         theirs = call_cost(smile.process_signal, samples, RATE)
-        yield Comparison("lld420", name, "openSMILE", call_cost(lld420, samples), theirs)
+        yield Comparison(
+            "lld420, with functionals", name, "openSMILE emobase", call_cost(lld420, samples), theirs
+        )

@@ -11,7 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
-from benchmarks.harness import Comparison, Speech, call_cost, peer_module
+from benchmarks.harness import Speech, call_cost, peer_module
+from benchmarks.tables import Comparison
 from demeanor.acoustics.lld420 import descriptors
 from demeanor.core.arrays import Floats, Ints
 from demeanor.recipes.nearest import nearest
@@ -24,7 +25,7 @@ def run(speech: Sequence[Speech]) -> Iterator[Comparison]:
     nearest(queries[:1], references[:1])
     ours = call_cost(nearest, queries, references)
     for peer, search in PEERS.items():
-        yield Comparison("nearest", "Gaussian", peer, ours, call_cost(search, queries, references))
+        yield Comparison("Nearest neighbours", "Gaussian", peer, ours, call_cost(search, queries, references))
     points = PCA(WIDTH).fit_transform(scale(descriptors(speech[-1].samples).values[:COUNT].astype(float)))
     yield from across_groups("speech", points.astype(np.float32), np.arange(COUNT) * 10 // COUNT)
 
@@ -36,7 +37,7 @@ def across_groups(name: str, points: Floats, groups: Ints) -> Iterator[Compariso
             lambda search: [search(points[groups == own], points[groups != own]) for own in set(groups)],
             search,
         )
-        yield Comparison("nearest, across groups", name, peer, ours, theirs)
+        yield Comparison("Nearest neighbours, across groups", name, peer, ours, theirs)
 
 
 def with_faiss(queries: Floats, references: Floats) -> object:

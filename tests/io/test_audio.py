@@ -1,4 +1,7 @@
+import select
+import socket
 import tracemalloc
+import wave
 
 import media
 import numpy as np
@@ -34,50 +37,37 @@ def test_sound_that_starts_after_the_picture_keeps_its_times(tmp_path, name, con
 
 @pytest.mark.parametrize("length", [0, 0xFFFF_FFFF])
 def test_a_streamed_wav_with_no_length_is_whole(tmp_path, length):
-    data = bytearray(media.write(tmp_path / "a.wav", SPEECH).read_bytes())
-    for place in (4, data.index(b"data") + 4):
-        data[place : place + 4] = length.to_bytes(4, "little")
-    (tmp_path / "a.wav").write_bytes(data)
+    media.state_length(media.write(tmp_path / "a.wav", SPEECH), length)
     with open_audio(tmp_path / "a.wav") as audio:
         assert (len(audio), audio.damage) == (len(SPEECH), None)
 
 
-@pytest.mark.parametrize(
-    ("name", "codec"),
-    [
-        ("a.wav", "pcm_s16le"),
-        ("a.flac", "flac"),
-        ("a.mp3", "mp3"),
-        ("a.m4a", "aac"),
-        ("a.ogg", "libopus"),
-        ("a.wma", "wmav2"),
-    ],
-)
-def test_a_truncated_file_is_reported_as_truncated(tmp_path, name, codec):
-    path = media.write(tmp_path / name, SPEECH, codec=codec)
-    with open_audio(path) as audio:
-        assert audio.damage is None
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
-    try:
-        with open_audio(path) as audio:
-            message = audio.damage
-    except RecordingError as error:
-        message = error.problem
-    assert "truncated" in message
+PLAYLISTS = {
+    "list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n{place}\n#EXT-X-ENDLIST\n",
+    "list.wav": "ffconcat version 1.0\nfile '{place}'\n",
+    "list.mp4": "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1\n{place}\n",
+}
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n{path}\n#EXT-X-ENDLIST\n"),
-        ("list.wav", "ffconcat version 1.0\nfile other.mp3\n"),
-    ],
-)
-def test_a_playlist_cannot_open_another_file(tmp_path, name, text):
+@pytest.mark.parametrize("name", PLAYLISTS)
+def test_a_playlist_opens_no_other_file_and_no_address(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
     other = media.write(tmp_path / "other.mp3", SPEECH, codec="mp3")
-    (tmp_path / name).write_text(text.format(path=other))
-    with pytest.raises(RecordingError):
-        open_audio(tmp_path / name)
+    # FFmpeg's own sockets are hidden from Python, so a server of ours listens for them.
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        for place in (other.name, other, f"http://127.0.0.1:{server.getsockname()[1]}/other.mp3"):
+            (tmp_path / name).write_text(PLAYLISTS[name].format(place=place))
+            with pytest.raises(RecordingError):
+                open_audio(tmp_path / name)
+        assert select.select([server], [], [], 0)[0] == []
+
+
+def test_too_many_channels_are_refused(tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((33, 2, RATE, 0, "NONE", ""))
+        file.writeframes(bytes(33 * 2 * RATE))
+    with pytest.raises(RecordingError, match="33 channels; the limit is 32"):
+        open_audio(tmp_path / "a.wav")
 
 
 def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):

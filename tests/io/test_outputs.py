@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,6 +39,21 @@ def test_a_run_that_fails_changes_nothing(tmp_path):
     assert (sorted(tmp_path.iterdir()), visible(tmp_path)) == (before, {"table": "old"})
 
 
+def test_a_file_that_another_program_holds_open_leaves_every_old_result_in_place(tmp_path, monkeypatch):
+    run(tmp_path, a="old", b="old")
+    replace = Path.replace
+
+    def as_on_windows(source, target):
+        if source == tmp_path / "b":
+            raise PermissionError("in use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(PermissionError):
+        run(tmp_path, a="new", b="new")
+    assert visible(tmp_path) == {"a": "old", "b": "old"}
+
+
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "out").write_text("mine")
     with pytest.raises(DemeanorError, match="cannot be written as a folder"):
@@ -71,12 +87,24 @@ def test_a_damaged_model_is_refused_by_name(saved, pattern, harm):
         read_model(saved, [Saved])
 
 
+def test_a_model_over_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr("demeanor.io.model_folder.MAX_GIGABYTES", 1e-7)
+    with pytest.raises(ModelError, match="over the limit"):
+        read_model(saved, [Saved])
+
+
+def test_damaged_weights_are_refused():
+    with pytest.raises(ModelError, match="damaged"):
+        Network(b"not a graph")()
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"format": "other"}, "another program"),
         ({"format_version": 99}, "newer"),
-        ({"content": {"$kind": "Popen"}}, "damaged"),
+        ({"content": {"$kind": "Popen"}, "checksum": None}, "damaged"),
+        ({"content": "altered"}, "damaged"),
     ],
 )
 def test_a_foreign_model_is_refused(saved, change, message):

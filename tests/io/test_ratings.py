@@ -262,6 +262,17 @@ def test_a_sheet_of_people(sheet):
         read_attributes(sheet("recording,age\na,5\nb,about 6\n"))
 
 
+@pytest.mark.parametrize(("column", "mark"), [("31 45 28", -99), ("31 45 28", 999), ("1 2 2", 99)])
+def test_a_mark_for_an_unknown_value_must_be_declared_in_a_sheet_of_people(sheet, column, mark):
+    def people(last):
+        return sheet("recording,x\n" + "".join(f"r{n},{x}\n" for n, x in enumerate([*column.split(), last])))
+
+    with pytest.raises(StudyError, match=f"line 5: x is {mark}.*--missing={mark}"):
+        read_attributes(people(mark))
+    assert read_attributes(people(mark), missing=mark)["x"].isna().tolist() == [False] * 3 + [True]
+    assert read_attributes(people(77 if mark != 99 else 3))["x"].notna().all()
+
+
 HEADERS = [
     "speaker",
     "rater",

@@ -50,6 +50,19 @@ def test_one_id_twice_and_a_missing_path_are_refused(tmp_path):
         find_recordings([tmp_path / "b.wav"])
 
 
+def test_ids_mean_the_same_on_every_system(tmp_path):
+    touch(tmp_path, "mac/se\u0301ance.wav", "mac/s\u00e9ance.vtt", "case/a.wav", "case/A.mp3")
+    (recording,) = find_recordings([tmp_path / "mac"])
+    assert (recording.id, recording.transcript.suffix) == ("s\u00e9ance", ".vtt")
+    with pytest.raises(StudyError, match="would both be"):
+        find_recordings([tmp_path / "case"])
+    for name in ("nul", "a?b", "../up"):
+        (tmp_path / "wav.scp").write_text(f"{name} a.wav\n")
+        (tmp_path / "segments").write_text(f"u {name} 0 1\n")
+        with pytest.raises(StudyError, match="cannot be the name"):
+            find_recordings([tmp_path])
+
+
 def test_files_become_channels_as_long_as_the_longest(tmp_path):
     paths = write(tmp_path / "a.wav", speech(1)), write(tmp_path / "b.wav", speech(11))
     with open_recording(Recording("c", paths)) as audio:

@@ -7,6 +7,7 @@ import wave
 import zipfile
 
 import pytest
+from fuzzing import damages
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -206,16 +207,11 @@ def test_any_bytes_give_turns_or_a_recording_error(tmp_path_factory, content):
         survives(tmp_path_factory.getbasetemp() / f"fuzz{suffix}", content)
 
 
-@given(
-    st.floats(0, 1), st.integers(0, 30), st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b"-", b"e999"])
-)
-def test_a_damaged_example_gives_turns_or_a_recording_error(shared, tmp_path_factory, where, cut, insert):
+@given(damages)
+def test_a_damaged_example_gives_turns_or_a_recording_error(shared, tmp_path_factory, damage):
     for example in EXAMPLES:
         content = (shared / f"formats/turns.{example}").read_bytes()
-        at = int(where * len(content))
-        survives(
-            tmp_path_factory.getbasetemp() / f"fuzz.{example}", content[:at] + insert + content[at + cut :]
-        )
+        survives(tmp_path_factory.getbasetemp() / f"fuzz.{example}", damage(content))
 
 
 def write(path, turns=TURNS):

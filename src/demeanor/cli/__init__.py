@@ -58,11 +58,14 @@ def main() -> None:
         complain(error.problem, error.remedy)
         sys.exit(2)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        complain(
-            f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
-            "Free some space and run again; earlier results are whole."
-            if full
-            else "Check the path and its permissions, and close the file if another program has it open.",
-        )
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            complain(
+                f"The disk is full{f' at {error.filename}' if error.filename else ''}. Earlier results are whole.",
+                "Free some space for the results, the cache and temporary files, and run this again.",
+            )
+        else:
+            complain(
+                f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
+                "Check the path and its permissions, and close the file if another program has it open.",
+            )
         sys.exit(2)

@@ -1,5 +1,6 @@
 """Decoding any audio or video file to 16 kHz, with times true to the file."""
 
+import io
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -104,12 +105,21 @@ class Channel:
         return np.ascontiguousarray(self.audio.read(samples)[:, self.index])
 
 
+class _File(io.BufferedReader):
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """A corrupt file may send FFmpeg to an impossible place. It expects -1 then, not an exception."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 @contextmanager
 def open_media(path: Path) -> Iterator[InputContainer]:
     """Reading through Python, with no protocol allowed, keeps a playlist from opening anything else."""
     options = {"protocol_whitelist": "none"} | (_LARGE_PACKETS if path.suffix.lower() == ".wav" else {})
     with (
-        path.open("rb") as file,
+        _File(io.FileIO(path)) as file,
         av.open(file, "r", container_options=options, metadata_errors="replace") as source,
     ):
         yield source

@@ -29,12 +29,8 @@ def write_table(table: pd.DataFrame, path: Path, *, labels: Mapping[str, str] | 
     }
     if (write := writers.get(path.suffix.lower())) is None:
         raise StudyError(f"A table cannot be written as {path.name}.", f"Use {', '.join(writers)}.")
-    try:
-        with replacing(path) as draft:
-            write(draft)
-    except OSError as error:
-        remedy = "Close it if it is open in another program, and check the folder."
-        raise StudyError(f"{path} cannot be written: {error.strerror}.", remedy) from error
+    with replacing(path) as draft:
+        write(draft)
 
 
 def dyadic(codes: pd.DataFrame) -> pd.DataFrame:

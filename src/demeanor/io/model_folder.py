@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import numpy as safetensors
 
 from demeanor.core.errors import ModelError
+from demeanor.core.keys import key_of
 from demeanor.io.networks import Network
 
 FORMAT = "demeanor-model"
@@ -40,7 +41,8 @@ def write_model(value: object, folder: Path) -> None:
     content = pack(value)
     files[_ARRAYS] = safetensors.save(arrays)
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    index = {"format": FORMAT, "format_version": FORMAT_VERSION, "files": hashes, "content": content}
+    index = {"format": FORMAT, "format_version": FORMAT_VERSION, "files": hashes}
+    index |= {"checksum": key_of(content), "content": content}
     for name, data in (files | {_INDEX: json.dumps(index, indent=1).encode()}).items():
         (folder / name).write_bytes(data)
 
@@ -72,6 +74,9 @@ def read_model(folder: Path, kinds: Iterable[type]) -> Any:
     try:
         index = json.loads((folder / _INDEX).read_bytes())
         _check_format(folder, index)
+        # The checksum is optional in this format.
+        if index.get("checksum") not in (None, key_of(index["content"])):
+            raise ValueError("The content has changed.")
         files = {name: _verified(folder / Path(name).name, digest) for name, digest in index["files"].items()}
         arrays = safetensors.load(files[_ARRAYS])
         return unpack(index["content"])

@@ -42,7 +42,13 @@ def _session(graph: bytes) -> Any:
     options.log_severity_level = 3
     offered = onnxruntime.get_available_providers()
     providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in offered]
-    return onnxruntime.InferenceSession(graph, options, providers=providers)
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=providers)
+    except Exception as error:  # Its errors share no other base.
+        raise ModelError(
+            f"A network's file is damaged, or is too new for ONNX Runtime: {error}",
+            "Copy the folder of weights again, or upgrade onnxruntime.",
+        ) from error
 
 
 def in_int8(model: Any, *, operator: str) -> Network:

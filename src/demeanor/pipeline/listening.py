@@ -1,7 +1,8 @@
 """From one recording's files to its `Conversation`, by way of the cache."""
 
 import hashlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -96,16 +97,12 @@ class Hearing(ExitStack):
 
         def read() -> str:
             self._require_work()
-            with path.open("rb") as file:
+            with _reading(path), path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
 
-        try:
+        with _reading(path):
             stat = path.stat()
-            return str(self._cache.data(key_of(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read))
-        except (FileNotFoundError, PermissionError) as error:
-            raise RecordingError(
-                f"{error.filename} cannot be opened: {error.strerror}.", "Check it."
-            ) from error
+        return str(self._cache.data(key_of(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read))
 
     @cached_property
     def _found(self) -> Any:
@@ -181,3 +178,12 @@ class Hearing(ExitStack):
     def _require_work(self) -> None:
         if self._cached_only:
             raise NotCached
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """A file that cannot be read, as on a failing drive, is that recording's problem and not the batch's."""
+    try:
+        yield
+    except OSError as error:
+        raise RecordingError(f"{path} cannot be opened: {error.strerror}.", "Check it.") from error

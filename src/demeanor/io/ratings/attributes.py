@@ -7,7 +7,7 @@ import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import plain, to_number
-from demeanor.io.ratings.checks import at, conflicts
+from demeanor.io.ratings.checks import at, conflicts, stray_marks
 from demeanor.io.ratings.rows import one_spelling
 from demeanor.io.ratings.values import Values
 from demeanor.io.tables import Table
@@ -49,6 +49,8 @@ def describe(
         elif next(differences, None) or not any(known.values()):
             continue
         result[name] = _typed(_first(column, name, result[_WHO]))
+        if (asked or name in _LOWER_CASE) and result[name].dtype == float:
+            problems += _undeclared_marks(column, name, table.name)
     return result, problems
 
 
@@ -66,6 +68,15 @@ def _typos(people: pd.DataFrame, column: str, name: str, values: Values) -> Iter
     if len(odd) and values.hold_ratings(people[column].tolist()):
         problem = f"{at(name, odd['line'])}: {odd[column].iloc[0]!r} under {column!r} is not a number."
         yield StudyError(problem, "Correct it, or leave it blank.")
+
+
+def _undeclared_marks(people: pd.DataFrame, column: str, name: str) -> Iterator[StudyError]:
+    numbers = people[column].map(to_number)
+    for mark in stray_marks(numbers.to_numpy(float)):
+        yield StudyError(
+            f"{at(name, people.loc[numbers == mark, 'line'])}: {column} is {mark:g}, far from its other values.",
+            f"Correct it, or if it means that the value is unknown, declare it with --missing={mark:g}.",
+        )
 
 
 def _first(people: pd.DataFrame, column: str, keys: pd.DataFrame) -> "pd.Series[str]":

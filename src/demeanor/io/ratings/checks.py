@@ -92,9 +92,25 @@ def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) 
     return capped((problem(case) for _, case in cases), cases.ngroups, name, "values off the scale")
 
 
+def stray_marks(values: Floats) -> list[float]:
+    """The likes of -99 and 999 among people's ages or scores. Merely unusual values, such as an age of 77, pass."""
+    if not len(values := values[~np.isnan(values)]):
+        return []
+    low, high = _usual_range(values)
+    return [mark for mark in _marks(values) if mark < min(low, 0) or mark > max(2 * high, 88)]
+
+
+def _marks(values: Floats) -> list[float]:
+    return [
+        value
+        for value in np.unique(values[values % 1 == 0]).tolist()
+        if _MISSING_MARK.fullmatch(f"{value:g}")
+    ]
+
+
 def _usual_range(values: Floats) -> tuple[float, float]:
     """Start from the central values, and take in each next one that is near enough to those so far."""
-    marks = [value for value in np.unique(values[values % 1 == 0]) if _MISSING_MARK.fullmatch(f"{value:g}")]
+    marks = _marks(values)
     ordinary = values[~np.isin(values, marks)]
     if len(ordinary) == 0:
         return float(values.min()), float(values.max())

@@ -1,6 +1,5 @@
 """ELAN's annotation format."""
 
-import mimetypes
 import os
 import re
 from collections.abc import Iterator
@@ -20,6 +19,8 @@ from demeanor.io.turns.tiers import Tier, from_tier
 
 _SAVE_AGAIN = "Open it in ELAN and save it again."
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Not the system's own table, so that the same turns give the same file anywhere.
+_MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4", ".mov": "video/quicktime", ".mpg": "video/mpeg"}
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 
 
@@ -79,7 +80,7 @@ def format_eaf(tiers: list[Tier], media: Path, folder: Path) -> str:
     root = Element("ANNOTATION_DOCUMENT", AUTHOR="demeanor", DATE=date, FORMAT="3.0", VERSION="3.0")
     root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    kind = mimetypes.types_map.get(media.suffix.lower(), "unknown")
+    kind = _MEDIA_TYPES.get(media.suffix.lower(), "unknown")
     link = SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=media.resolve().as_uri(), MIME_TYPE=kind)
     with suppress(ValueError):  # On Windows there is no relative path to another drive.
         link.set("RELATIVE_MEDIA_URL", "./" + Path(os.path.relpath(media, folder)).as_posix())
