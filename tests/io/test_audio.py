@@ -62,6 +62,14 @@ def test_a_playlist_opens_no_other_file_and_no_address(tmp_path, monkeypatch, na
         assert select.select([server], [], [], 0)[0] == []
 
 
+def test_wild_samples_become_silence(tmp_path):
+    wild = SPEECH.copy()
+    wild[[10, 20, 30]] = np.nan, np.inf, 1e30
+    path = media.write(tmp_path / "a.wav", SPEECH, codec="pcm_f32le", layout="stereo")
+    path.write_bytes(path.read_bytes()[: -8 * len(wild)] + wild.repeat(2).tobytes())
+    np.testing.assert_allclose(read_samples(path), np.where(abs(wild) < 2, wild, 0), atol=1e-6)
+
+
 def test_too_many_channels_are_refused(tmp_path):
     with wave.open(str(tmp_path / "a.wav"), "wb") as file:
         file.setparams((33, 2, RATE, 0, "NONE", ""))

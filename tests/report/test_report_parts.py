@@ -18,7 +18,7 @@ from demeanor.primitives.speech import Speech
 from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
 from demeanor.report.playback import browsers_play
-from demeanor.report.sharing import check_shareable, shared_drafting
+from demeanor.report.sharing import check_folder, drafting_report
 
 
 def test_the_pair_table_gives_each_speaker_their_own_figures():
@@ -80,12 +80,12 @@ def test_what_browsers_play_depends_on_the_codec_too(tmp_path, name, settings, p
 
 
 def test_a_shared_folder_is_refused_once_anything_else_has_written_there(tmp_path):
-    with shared_drafting(tmp_path, "analyze") as draft:
+    with drafting_report(tmp_path, "analyze", share=True) as draft:
         (draft.path / "turns.csv").write_text("no words")
-    check_shareable(tmp_path)
+    check_folder(tmp_path, share=True)
     (tmp_path / "turns.csv").write_text("my words")
     with pytest.raises(demeanor.DemeanorError, match=r"turns\.csv"):
-        check_shareable(tmp_path)
+        check_folder(tmp_path, share=True)
 
 
 def test_a_figure_draws_its_table_and_gives_the_same_bytes_each_time(tmp_path):

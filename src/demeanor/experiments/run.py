@@ -16,7 +16,7 @@ from demeanor.pipeline.batch import AnyPath, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
 from demeanor.pipeline.results import Results, problem_table
 from demeanor.pipeline.sheet import StudyOptions, split_options
-from demeanor.report.paper_figures import save_figure
+from demeanor.report.saving import save_figure
 
 
 @dataclass(frozen=True, eq=False)

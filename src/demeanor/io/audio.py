@@ -162,7 +162,7 @@ def _decode(source: InputContainer, path: Path) -> Audio:
         for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
             audio.append(np.zeros((min(missing, _BLOCK), audio.n_channels), np.float32))
         for block in _resampled(frames, track.layout):
-            audio.append(block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0))
+            audio.append(_without_wild_samples(block))
             _check_limits(path, audio.seconds, track.channels)
 
     if not len(audio):
@@ -179,6 +179,12 @@ def _check_limits(path: Path, seconds: float, n_channels: int) -> None:
             f"{path.name} has {n_channels} channels; the limit is {MAX_CHANNELS}.",
             "Export only the channels that hold speech.",
         )
+
+
+def _without_wild_samples(block: Floats) -> Floats:
+    """A corrupt packet may decode to NaN, or to numbers whose squares overflow."""
+    sane = np.abs(block) < 1e10
+    return block if sane.all() else np.where(sane, block, 0)
 
 
 def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:

@@ -3,8 +3,8 @@
 import filecmp
 import json
 import logging
+import secrets
 import shutil
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -68,12 +68,15 @@ def drafting(folder: Path, command: str) -> Iterator[Draft]:
     moves to `earlier/<date and time>/`.
     """
     check_writable(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    # Beside `folder`'s own files and one level deep, so that moves are atomic.
-    with tempfile.TemporaryDirectory(prefix=f".draft-{command}-", dir=folder) as name:
-        draft = Draft(Path(name), folder, command)
+    # Beside `folder`'s own files, so that moves are atomic. Not from tempfile, whose folders on Windows give
+    # their files permissions that shut the rest of the lab out.
+    (path := folder / f".draft-{command}-{secrets.token_hex(4)}").mkdir(parents=True)
+    try:
+        draft = Draft(path, folder, command)
         yield draft
         draft.publish()
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
     for abandoned in folder.glob(f".draft-{command}-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
 

@@ -9,7 +9,6 @@ from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.keys import key_of, source_key
 from demeanor.core.options import Names
 from demeanor.io.model_folder import model_key
-from demeanor.io.outputs import check_writable, drafting
 from demeanor.pipeline.analysis import Analysis, tabulate
 from demeanor.pipeline.annotations import write_annotations
 from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
@@ -22,7 +21,7 @@ from demeanor.report.analysis import write_report
 from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
 from demeanor.report.playback import browsers_play
-from demeanor.report.sharing import check_shareable, shared_drafting, without_details, without_words
+from demeanor.report.sharing import check_folder, drafting_report, without_details, without_words
 
 
 def analyze(
@@ -47,9 +46,7 @@ def analyze(
     """
     export = checked_exports(export)
     if out is not None:
-        check_writable(Path(out))
-        if share:
-            check_shareable(Path(out))
+        check_folder(Path(out), share=share)
     batch = Batch(recordings, **options)
     scorer = None if model is None else load_scorer(Path(model))
     edition = key_of(source_key(), model and model_key(Path(model)))
@@ -66,7 +63,7 @@ def analyze(
         if out is None:
             return analysis
         codebook = Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits) if scorer else None
-        with (shared_drafting if share else drafting)(Path(out), "analyze") as draft:
+        with drafting_report(Path(out), "analyze", share=share) as draft:
             analysis.write(draft.path, export)
             for conversation in conversations:
                 write_annotations(conversation, draft, edition, share=share)

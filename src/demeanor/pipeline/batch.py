@@ -79,7 +79,7 @@ class Batch:
         recordings, listening = self.find() if only is None else only, self.listening(encoders)
         results = {recording: _from_cache(recording, listening) for recording in recordings}
         pending = [recording for recording, result in results.items() if result is None]
-        heard = self.workers.map(partial(_hear, listening=listening), pending, _crashed, of=len(recordings))
+        heard = self.workers.map(partial(_hear, listening=listening), pending, crashed, of=len(recordings))
         results.update(zip(pending, progress(heard, "Listening", len(pending)), strict=True))
         if pending:
             listening.cache.trim(used_before=time.time() - _RECENT_SECONDS)
@@ -110,7 +110,7 @@ def _from_cache(recording: Recording, listening: Listening) -> Conversation | Pr
         return None
 
 
-def _crashed(recording: Recording) -> Problem:
+def crashed(recording: Recording) -> Problem:
     return Problem(
         recording.id,
         "The process that was reading it crashed or ran out of memory.",

@@ -17,7 +17,6 @@ from demeanor.evaluation.breakdowns import CurvePoint, Subgroup, learning_curve,
 from demeanor.evaluation.cross_validation import Predictions, cross_validate
 from demeanor.evaluation.folds import Protocol, find_protocol
 from demeanor.evaluation.verdict import judge
-from demeanor.io.outputs import check_writable, drafting
 from demeanor.pipeline.batch import AnyPath, Batch, Paths, as_paths
 from demeanor.pipeline.extras import require_torch
 from demeanor.pipeline.rated import load_study
@@ -30,7 +29,7 @@ from demeanor.recipes.baseline import confound_baseline
 from demeanor.recipes.table import DEFAULT, find_recipe, without_encoder
 from demeanor.report.evaluation import write_report
 from demeanor.report.methods import methods_paragraph
-from demeanor.report.sharing import check_shareable, shared_drafting, without_details
+from demeanor.report.sharing import check_folder, drafting_report, without_details
 
 log = logging.getLogger(__name__)
 
@@ -75,9 +74,7 @@ def evaluate(
     """
     export = checked_exports(export)
     if out is not None:
-        check_writable(Path(out))
-        if share:
-            check_shareable(Path(out))
+        check_folder(Path(out), share=share)
     rules = find_protocol(protocol)
     names = as_names(recipe)
     recipes = {name: find_recipe(name, encoder=encoder, published=as_published) for name in names}
@@ -86,7 +83,7 @@ def evaluate(
         bench = replace(bench, problems=without_details(bench.problems))
     evaluation, _ = bench.evaluate(rules, curves=True)
     if out is not None:
-        with (shared_drafting if share else drafting)(Path(out), "evaluate") as draft:
+        with drafting_report(Path(out), "evaluate", share=share) as draft:
             evaluation.write(draft.path, export)
             write_report(evaluation.tables, evaluation.methods, draft, shared=share)
     return evaluation

@@ -17,7 +17,7 @@ from demeanor.io.corpora import read_corpus
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.io.recordings import open_recording
-from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
+from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, as_paths, crashed
 from demeanor.pipeline.cache import Cache
 from demeanor.pipeline.emotions.clips import ClipSpeech, speakers_of
 from demeanor.pipeline.extras import require_torch
@@ -87,10 +87,9 @@ def _recording_windows(batch: Batch, window_seconds: int, raw: bool) -> tuple[li
     if raw:
         found = batch.find()
         task = partial(_raw_windows, window_seconds=window_seconds)
-        results = list(progress(batch.workers.map(task, found), "Computing features", len(found)))
-        return [r for r in results if isinstance(r, np.ndarray)], [
-            r for r in results if isinstance(r, Problem)
-        ]
+        results = list(progress(batch.workers.map(task, found, crashed), "Computing features", len(found)))
+        windows = [result for result in results if isinstance(result, np.ndarray)]
+        return windows, [result for result in results if isinstance(result, Problem)]
     encoder = f"lld420-{window_seconds}s"
     conversations, problems = batch.listen(find_encoders([encoder]))
     return [voice.primitives[encoder].values for c in conversations for voice in c.voices.values()], problems

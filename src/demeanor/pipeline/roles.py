@@ -20,11 +20,11 @@ from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
 from demeanor.io.encoding import encode
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.io.ratings import read_ratings
 from demeanor.io.recordings import open_recording
-from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths
+from demeanor.pipeline.batch import AnyPath, Batch, BatchOptions, Paths, crashed
 from demeanor.pipeline.listening import Hearing, Listening
 from demeanor.pipeline.results import Results, problem_table
+from demeanor.pipeline.sheet import Sheet
 from demeanor.report.roles import Card, write_roles_page
 from demeanor.speakers.likeness import same_voices
 from demeanor.speakers.roles import format_stretches, role_names
@@ -65,7 +65,7 @@ def roles(
     choices, groups = _choices_and_groups(ratings)
     found, listening = batch.find(), batch.listening()
     with batch.workers.capped():
-        heard = batch.workers.map(partial(_audition, listening=listening), found)
+        heard = batch.workers.map(partial(_audition, listening=listening), found, _lost)
         auditions = list(progress(heard, "Listening", len(found)))
     prints = np.reshape([vector for audition in auditions for vector in audition.prints], (-1, SIZE))
     cards = _linked([card for audition in auditions for card in audition.cards], prints, groups)
@@ -92,7 +92,7 @@ def roles(
 def _choices_and_groups(source: AnyPath | pd.DataFrame | None) -> tuple[list[str], dict[str, str]]:
     if source is None:
         return [], {}
-    people = read_ratings(source if isinstance(source, pd.DataFrame) else Path(source)).attributes
+    people = Sheet(source).read().attributes
     choices = [str(name) for name in people["speaker"].value_counts().index if name]
     return choices, dict(zip(people["recording"], people["group"], strict=True))
 
@@ -120,6 +120,10 @@ def _audition(recording: Recording, listening: Listening) -> _Audition:
     except (RecordingError, ModelError) as error:
         audition.problems.append(Problem(recording.id, error.problem, error.remedy))
     return audition
+
+
+def _lost(recording: Recording) -> _Audition:
+    return _Audition([], [], [crashed(recording)])
 
 
 def _longest(spans: Spans) -> Spans:

@@ -55,7 +55,8 @@ def similar(
         problem_table(problems), matrix.reset_index(allow_duplicates=True), closest.reset_index()
     )
     if out is not None:
-        from demeanor.report.paper_figures import heat_map, save_figure
+        from demeanor.report.paper_figures import heat_map
+        from demeanor.report.saving import save_figure
 
         with output_folder(Path(out), "similar") as draft:
             result.write(draft)

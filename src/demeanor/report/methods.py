@@ -21,7 +21,7 @@ _SECOND_PAPER = (
 )
 _WHISPER = "Radford, A., et al. (2023). Robust speech recognition via large-scale weak supervision. ICML."
 _SENTENCES = (
-    "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese BERT- "
+    "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese BERT-"
     "networks. EMNLP."
 )
 _ICC = (

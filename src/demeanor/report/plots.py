@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import DemeanorError
 from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, VERMILION
-from demeanor.report.paper_figures import save_figure
+from demeanor.report.saving import save_figure
 
 __all__ = ["learning_curves", "model_against_coders", "save_figure", "subgroups", "timeline", "verdicts"]
 

@@ -11,7 +11,7 @@ from demeanor.core.conversation import Conversation, Problem
 from demeanor.core.errors import DemeanorError
 from demeanor.core.turns import Turns
 from demeanor.io.atomic import replacing
-from demeanor.io.outputs import Draft, drafting
+from demeanor.io.outputs import Draft, check_writable, drafting
 
 _RECORD = ".demeanor-shared"
 
@@ -30,8 +30,11 @@ def without_details(problems: Iterable[Problem]) -> list[Problem]:
     ]
 
 
-def check_shareable(folder: Path) -> None:
-    """Refuse a folder that holds anything but what a shared run left, as that would be passed on too."""
+def check_folder(folder: Path, *, share: bool) -> None:
+    """To `share`, refuse a folder that holds anything but what a shared run left, as that would be passed on too."""
+    check_writable(folder)
+    if not share:
+        return
     record = folder / _RECORD
     shared = json.loads(record.read_bytes()) if record.exists() else {}
     for name, digest in _digests(folder):
@@ -43,14 +46,15 @@ def check_shareable(folder: Path) -> None:
 
 
 @contextmanager
-def shared_drafting(folder: Path, command: str) -> Iterator[Draft]:
-    """`drafting`, which also remembers what the folder holds, so that another shared run may use it."""
-    check_shareable(folder)
+def drafting_report(folder: Path, command: str, *, share: bool) -> Iterator[Draft]:
+    """`drafting` which, to `share`, remembers what the folder holds, so that another shared run may use it."""
+    check_folder(folder, share=share)
     with drafting(folder, command) as draft:
         yield draft
-    digests = dict(_digests(folder))
-    with replacing(folder / _RECORD) as path:
-        path.write_text(json.dumps(digests), encoding="ascii")
+    if share:
+        digests = dict(_digests(folder))
+        with replacing(folder / _RECORD) as path:
+            path.write_text(json.dumps(digests), encoding="ascii")
 
 
 def _digests(folder: Path) -> Iterator[tuple[str, str]]:
