@@ -1,5 +1,6 @@
 """Tables out to spreadsheets and statistics packages."""
 
+import io
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -107,7 +108,9 @@ def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
     plain = _as_doubles(table)
     for row in plain.astype(object).where(plain.notna(), None).itertuples(index=False):
         sheet.append(list(map(cell, row)))
-    book.save(path)
+    # In memory first, as a zip file that meets a full disk prints a traceback of its own.
+    book.save(content := io.BytesIO())
+    path.write_bytes(content.getvalue())
 
 
 def _write_sav(table: pd.DataFrame, path: Path, labels: Mapping[str, str]) -> None:
@@ -120,15 +123,18 @@ def _write_sav(table: pd.DataFrame, path: Path, labels: Mapping[str, str]) -> No
         columns[name] = column.astype(float) if numeric else column.astype(str).fillna("").astype(object)
     described = [labels.get(header, header).encode()[:255].decode(errors="ignore") for header in headers]
     whole = [name for name, dtype in zip(columns, table.dtypes, strict=True) if dtype.kind in "iub"]
-    pyreadstat.write_sav(
-        pd.DataFrame(columns),
-        path,
-        column_labels=[*described],
-        variable_format=dict.fromkeys(whole, "F8.0"),
-        variable_measure={
-            name: "scale" if column.dtype == float else "nominal" for name, column in columns.items()
-        },
-    )
+    measures = {name: "scale" if column.dtype == float else "nominal" for name, column in columns.items()}
+    try:
+        pyreadstat.write_sav(
+            pd.DataFrame(columns),
+            path,
+            column_labels=[*described],
+            variable_format=dict.fromkeys(whole, "F8.0"),
+            variable_measure=measures,
+        )
+    except pyreadstat.ReadstatError as error:
+        remedy = "Check that the disk is not full, or do without --export sav."
+        raise StudyError(f"An SPSS file could not be written: {error}.", remedy) from error
 
 
 def _as_doubles(table: pd.DataFrame) -> pd.DataFrame:
