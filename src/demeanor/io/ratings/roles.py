@@ -40,31 +40,9 @@ _FILLER |= {"please", "enter", "what", "which", "is", "the", "your", "being", "r
 # Columns that describe a person or a visit, though they may hold numbers: by any word, and as a whole.
 _DESCRIBING = {"id", "age", "sex", "gender", "race", "ethnicity", "education", "income", "dob", "ses"}
 _DESCRIBING |= {"date", "timestamp", "year", "years", "note", "notes", "comment", "comments", "unnamed"}
-_DESCRIPTIVE = {
-    "time",
-    "timepoint",
-    "wave",
-    "visit",
-    "week",
-    "month",
-    "day",
-    "order",
-    "index",
-    "row",
-    "column",
-}
-_DESCRIPTIVE |= {
-    "site",
-    "condition",
-    "arm",
-    "cohort",
-    "task",
-    "topic",
-    "segment",
-    "duration",
-    "length",
-    "fold",
-}
+_DESCRIPTIVE = {"time", "timepoint", "wave", "visit", "week", "month", "day", "order", "index", "row"}
+_DESCRIPTIVE |= {"column", "site", "condition", "arm", "cohort", "task", "topic", "segment", "duration"}
+_DESCRIPTIVE |= {"length", "fold"}
 
 
 def key(header: str) -> str:

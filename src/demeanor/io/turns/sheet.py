@@ -57,9 +57,9 @@ def _times(table: Table, found: dict[str, str]) -> tuple[list[float], list[float
 
     def read(unit: float) -> tuple[list[float], list[float]]:
         starts, ends = table.seconds(opening, unit=unit), table.seconds(closing, unit=unit)
-        return starts, ends if "end" in found else [
-            round(a + b, 9) for a, b in zip(starts, ends, strict=True)
-        ]
+        if "end" not in found:
+            ends = [round(start + length, 9) for start, length in zip(starts, ends, strict=True)]
+        return starts, ends
 
     stated = unit_of(opening) or unit_of(closing)
     starts, ends = read(stated or 1.0)
