@@ -70,6 +70,17 @@ def test_wild_samples_become_silence(tmp_path):
     np.testing.assert_allclose(read_samples(path), np.where(abs(wild) < 2, wild, 0), atol=1e-6)
 
 
+@pytest.mark.parametrize("layouts", [("stereo", "mono"), ("mono", "stereo")])
+def test_the_channels_may_change_partway(tmp_path, layouts):
+    long = np.tile(SPEECH, 3)
+    parts = [media.write(tmp_path / "a.aac", long, codec="aac", layout=each).read_bytes() for each in layouts]
+    (tmp_path / "a.aac").write_bytes(b"".join(parts))
+    samples = read_samples(tmp_path / "a.aac")
+    assert len(samples) == pytest.approx(2 * len(long), abs=0.2 * RATE)
+    last = samples[-5 * RATE :]
+    assert correlate(last, SPEECH).max() / np.linalg.norm(SPEECH) / np.linalg.norm(last) > 0.8
+
+
 def test_too_many_channels_are_refused(tmp_path):
     with wave.open(str(tmp_path / "a.wav"), "wb") as file:
         file.setparams((33, 2, RATE, 0, "NONE", ""))

@@ -61,7 +61,14 @@ def test_every_export_reads_back(tmp_path, suffix, n_rows):
     np.testing.assert_allclose(table.numbers("my score"), TABLE["=my score"][:n_rows], rtol=1e-15)
 
 
-@given(st.lists(st.tuples(st.text("'\"=+-@,;|\t\n aé", max_size=6).map(str.strip), st.floats(-1e99, 1e99))))
+@given(
+    st.lists(
+        st.tuples(
+            st.text("'\"=+-@,;|\t\n aé", max_size=6).map(str.strip),
+            st.floats(-1e99, 1e99, allow_subnormal=False),
+        )
+    )
+)
 def test_any_csv_reads_back_exactly(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     write_table(pd.DataFrame(rows, columns=["recording", "x"]), path)

@@ -156,12 +156,14 @@ def _decode(source: InputContainer, path: Path) -> Audio:
     if track.channels == 0:
         raise RecordingError(f"{path.name} is corrupt, or is not audio or video.", _EXPORT_AGAIN)
 
-    audio, packets = Audio(track.channels), Packets(source, track)
+    # The track's own layout follows the decoder, which may change it partway.
+    layout = av.AudioLayout(track.layout)
+    audio, packets = Audio(layout.nb_channels), Packets(source, track)
     for start, frames in runs(source, track, iter(packets)):
         _check_limits(path, start, track.channels)
         for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
             audio.append(np.zeros((min(missing, _BLOCK), audio.n_channels), np.float32))
-        for block in _resampled(frames, track.layout):
+        for block in _resampled(frames, layout):
             audio.append(_without_wild_samples(block))
             _check_limits(path, audio.seconds, track.channels)
 

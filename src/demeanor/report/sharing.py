@@ -13,7 +13,7 @@ from demeanor.core.turns import Turns
 from demeanor.io.atomic import replacing
 from demeanor.io.outputs import Draft, check_writable, drafting
 
-_RECORD = ".demeanor-shared"
+_RECORD = ".demeanor.shared.json"
 
 
 def without_words(conversation: Conversation) -> Conversation:
@@ -59,6 +59,6 @@ def drafting_report(folder: Path, command: str, *, share: bool) -> Iterator[Draf
 
 def _digests(folder: Path) -> Iterator[tuple[str, str]]:
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and not path.name.startswith((".demeanor-", ".DS_Store")):
+        if path.is_file() and not path.name.startswith((".demeanor", ".DS_Store")):
             with path.open("rb") as file:
                 yield path.relative_to(folder).as_posix(), hashlib.file_digest(file, "sha256").hexdigest()
