@@ -1,6 +1,8 @@
 """The command line: each command is a thin call into the function of the same name."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -42,6 +44,9 @@ def _root(
 
 def main() -> None:
     """The exit status is 0 if all went well, 1 if some recordings had problems, and 2 if nothing was done."""
+    # Imports make many objects that live to the end. Searching them for garbage, then and at exit, is slow.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -53,11 +58,14 @@ def main() -> None:
         complain(error.problem, error.remedy)
         sys.exit(2)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        complain(
-            f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
-            "Free some space and run again; earlier results are whole."
-            if full
-            else "Check the path and its permissions, and close the file if another program has it open.",
-        )
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            complain(
+                f"The disk is full{f' at {error.filename}' if error.filename else ''}. Earlier results are whole.",
+                "Free some space for the results, the cache and temporary files, and run this again.",
+            )
+        else:
+            complain(
+                f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
+                "Check the path and its permissions, and close the file if another program has it open.",
+            )
         sys.exit(2)

@@ -1,7 +1,8 @@
 """From one recording's files to its `Conversation`, by way of the cache."""
 
 import hashlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import Any
 from demeanor.core.conversation import Conversation, Problem, Status, Voice
 from demeanor.core.errors import RecordingError
 from demeanor.core.frames import Frames
+from demeanor.core.keys import key_of
 from demeanor.core.recording import Recording
 from demeanor.core.signal import Signal
 from demeanor.core.spans import Spans
 from demeanor.core.subject import MIN_SPEECH_SECONDS
 from demeanor.io.audio import Audio
 from demeanor.io.recordings import open_recording
-from demeanor.pipeline.cache import Cache, StoredFrames, key_of
+from demeanor.pipeline.cache import Cache, StoredFrames
 from demeanor.primitives.encoders import Encoder
 from demeanor.primitives.speech import Speech
 from demeanor.speakers import find
@@ -76,6 +78,7 @@ class Hearing(ExitStack):
             named=speakers.named,
             voices=voices,
             problems=tuple(Problem(recording.id, *warning) for warning in warnings),
+            fingerprint=key_of(key, self._found_key, [each.fingerprint for each in self._listening.encoders]),
         )
 
     @cached_property
@@ -94,16 +97,12 @@ class Hearing(ExitStack):
 
         def read() -> str:
             self._require_work()
-            with path.open("rb") as file:
+            with _reading(path), path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
 
-        try:
+        with _reading(path):
             stat = path.stat()
-            return str(self._cache.data(key_of(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read))
-        except (FileNotFoundError, PermissionError) as error:
-            raise RecordingError(
-                f"{error.filename} cannot be opened: {error.strerror}.", "Check it."
-            ) from error
+        return str(self._cache.data(key_of(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read))
 
     @cached_property
     def _found(self) -> Any:
@@ -119,10 +118,13 @@ class Hearing(ExitStack):
             speakers = find.find_speakers(recording, audio, self._activity(None), speakers=count)
             return {"seconds": audio.seconds, "damage": audio.damage, "speakers": speakers.to_dict()}
 
+        return self._cache.data(self._found_key, search)
+
+    @cached_property
+    def _found_key(self) -> str:
+        recording, count = self._recording, self._listening.speakers
         transcript = recording.transcript and (recording.transcript.name, self._digest(recording.transcript))
-        return self._cache.data(
-            key_of(self._sound_key, recording.id, transcript, recording.turns, count, find.VERSION), search
-        )
+        return key_of(self._sound_key, recording.id, transcript, recording.turns, count, find.VERSION)
 
     def _measure(self) -> dict[str, Any]:
         measures = {}
@@ -176,3 +178,12 @@ class Hearing(ExitStack):
     def _require_work(self) -> None:
         if self._cached_only:
             raise NotCached
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """A file that cannot be read, as on a failing drive, is that recording's problem and not the batch's."""
+    try:
+        yield
+    except OSError as error:
+        raise RecordingError(f"{path} cannot be opened: {error.strerror}.", "Check it.") from error

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from demeanor.io.atomic import replacing
+from demeanor.io.atomic import write_shared
 from demeanor.io.homes import cache_home
 from demeanor.io.networks import Download, Network, in_int8
 
@@ -26,6 +26,5 @@ def derived(download: Download, name: str, make: Callable[[Path], bytes]) -> byt
     source = download.require()
     path = cache_home() / "networks" / f"{download.sha256[:16]}-{name}"
     if not path.exists():
-        with replacing(path) as draft:
-            draft.write_bytes(make(source))
+        write_shared(path, make(source))
     return path.read_bytes()
