@@ -1,10 +1,11 @@
 """The trained tone network, as it ships."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import onnx
 import torch
+from torch import Tensor
 
 from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Floats
@@ -17,10 +18,12 @@ from demeanor.training.rounding import even_out
 from demeanor.training.tone_networks import ToneNetwork
 
 
-def ready_for_int8(network: ToneNetwork, speech: Iterable[Floats]) -> None:
-    """`speech` is some typical clips."""
-    mels = [tensor(spectrum(clip[: int(WINDOW_SECONDS * RATE)]))[None] for clip in speech]
-    even_out(network.to(DEVICE).trunk, lambda: [network.states(mel) for mel in mels])
+def ready_for_int8(network: ToneNetwork, typical: Sequence[Floats]) -> None:
+    even_out(network.trunk, lambda: _mean_states(network, typical))
+
+
+def keep_reminders(network: ToneNetwork, typical: Sequence[Floats]) -> None:
+    network.reminders = _mean_states(network, typical)
 
 
 def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
@@ -34,3 +37,10 @@ def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: f
     reminders = network.reminders.half().cpu().numpy()
     rounded.graph.initializer.append(onnx.numpy_helper.from_array(reminders, "reminders"))
     return Network(rounded.SerializeToString())
+
+
+@torch.no_grad()
+def _mean_states(network: ToneNetwork, clips: Sequence[Floats]) -> Tensor:
+    network.to(DEVICE)
+    mels = (tensor(spectrum(clip[: int(WINDOW_SECONDS * RATE)]))[None] for clip in clips)
+    return torch.cat([network.states(mel).mean(dim=1) for mel in mels])

@@ -1,16 +1,13 @@
 """Fitting the tone network's head, with its states held still."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Floats
 from demeanor.core.progress import progress
-from demeanor.primitives.tone import TOKEN
-from demeanor.training.bank import Bank
 from demeanor.training.loop import DEVICE, tensor
 from demeanor.training.tone_examples import Examples, altered, masked_cross_entropy
 from demeanor.training.tone_networks import ToneNetwork
@@ -37,25 +34,16 @@ def adapt_head(network: ToneNetwork, examples: Examples, epochs: int) -> None:
     _fit(network, loss)
 
 
-def keep_reminders(network: ToneNetwork, speech: Sequence[Floats]) -> None:
-    """`speech` is some typical clips."""
-    rng, bank = np.random.default_rng(0), Bank(speech)
-    clips = np.arange(len(network.reminders)) % len(speech)
-    network.reminders.copy_(_mean_states(network, [bank.cut(clips, 24 * TOKEN, np.ones(len(clips)), rng)]))
-
-
-def _heard(network: ToneNetwork, examples: Examples, epochs: int) -> tuple[Tensor, Tensor]:
-    rng = np.random.default_rng(0)
-    batches = [batch for _ in range(epochs) for batch in examples.batches(64, rng)]
-    states = _mean_states(network, (examples.cut(batch, rng) for batch in progress(batches, "Listening")))
-    return states, tensor(examples.targets[np.concatenate(batches)[:, 0]])
-
-
 @torch.no_grad()
-def _mean_states(network: ToneNetwork, batches: Iterable[Tensor]) -> Tensor:
+def _heard(network: ToneNetwork, examples: Examples, epochs: int) -> tuple[Tensor, Tensor]:
+    """Each example's mean state and target, through a new channel in each epoch."""
     network.to(DEVICE).eval()
     torch.manual_seed(0)
-    return torch.cat([network.states(altered(speech)).mean(dim=1) for speech in batches])
+    rng = np.random.default_rng(0)
+    batches = [batch for _ in range(epochs) for batch in examples.batches(64, rng)]
+    heard = (altered(examples.cut(batch, rng)) for batch in progress(batches, "Listening"))
+    states = torch.cat([network.states(mels).mean(dim=1) for mels in heard])
+    return states, tensor(examples.targets[np.concatenate(batches)[:, 0]])
 
 
 def _fit(network: ToneNetwork, loss: Callable[[], Tensor]) -> None:

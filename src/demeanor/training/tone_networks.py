@@ -72,11 +72,11 @@ class ToneNetwork(EmotionNetwork):
     """Whisper-tiny at three eighths of the work: two layers at half of its token rate, and two at a quarter."""
 
     reminders: Tensor
-    """The mean states of some training clips, which fine-tuning must go on hearing as before."""
+    """The mean states of some typical clips, which fine-tuning must go on hearing as before."""
 
     def __init__(self) -> None:
         super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
-        self.register_buffer("reminders", torch.zeros(256, self.n_states))
+        self.register_buffer("reminders", torch.empty(0, self.n_states), persistent=False)
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
@@ -84,4 +84,5 @@ class ToneNetwork(EmotionNetwork):
         network = cls()
         names = [name for name, value in network.state_dict().items() if value.is_floating_point()]
         network.load_state_dict({name: torch.tensor(weights[name]) for name in names}, strict=False)
+        network.reminders = torch.tensor(weights["reminders"]).float()
         return network

@@ -34,7 +34,7 @@ WHISPER_SMALL = Download(
 )
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
-_HEAD_EPOCHS, _TYPICAL = 4, 85
+_HEAD_EPOCHS, _TYPICAL = 4, 64
 _VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
 _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
@@ -42,15 +42,12 @@ _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
 
 def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
     """The network, and the settings that calibration gave it."""
-    from demeanor.training.tone_export import export_tone, ready_for_int8
-    from demeanor.training.tone_head import keep_reminders
+    from demeanor.training.tone_export import export_tone, keep_reminders, ready_for_int8
 
     training, choosing = (clips[clips["part"] == part] for part in ("training", "choosing"))
     network = STARTS[start](training, epochs)
-    # Emotional speech, calm speech and calm rooms that were not trained on count equally.
-    typical = (
-        clips[clips["part"] != "reporting"].groupby("role").sample(_TYPICAL, replace=True, random_state=0)
-    )
+    used = clips[clips["part"] != "reporting"].sample(frac=1, random_state=0)
+    typical = used.groupby("corpus").head(_TYPICAL).sort_index()
     speech = list(map(without_pauses, read_clips(typical)))
     ready_for_int8(network, speech)
     if start == "whisper":
