@@ -114,7 +114,8 @@ def train_emotions(
         list[Path] | None, Option(help="Calm speech that only sets the lean toward neutral.", metavar="DIR")
     ] = None,
     start: Annotated[
-        str | None, Option(help="What tone starts from: shipped (the default) or whisper.", metavar="NAME")
+        str | None,
+        Option(help="What tone starts from: shipped (the default), or whisper on a GPU.", metavar="NAME"),
     ] = None,
     acted_only: Annotated[bool, Option("--acted-only", help="Ignore listeners' votes.")] = False,
     epochs: Epochs = None,

@@ -1,8 +1,8 @@
-"""Speeds, rooms, noises and codecs for one recording, to test networks under them."""
+"""Speeds, rooms, noises and codecs for one recording. `channels.py` is what alters a batch in training."""
 
-import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import av
 import numpy as np
 import soxr
 from numpy.random import Generator
@@ -11,6 +11,7 @@ from scipy.signal import fftconvolve
 
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
+from demeanor.io.audio import read_samples
 from demeanor.io.encoding import encode
 
 
@@ -48,13 +49,9 @@ def band_pass(samples: Floats, low: float, high: float) -> Floats:
 
 
 def through_mp3(samples: Floats, *, bit_rate: int) -> Floats:
-    file = io.BytesIO()
-    encode(samples, file, container="mp3", codec="mp3", bit_rate=bit_rate)
-    file.seek(0)
-    with av.open(file, "r") as source:
-        return np.resize(
-            np.concatenate([frame.to_ndarray()[0] for frame in source.decode(audio=0)]), len(samples)
-        )
+    with TemporaryDirectory() as folder:
+        encode(samples, file := Path(folder, "clip.mp3"), container="mp3", codec="mp3", bit_rate=bit_rate)
+        return np.resize(read_samples(file), len(samples))
 
 
 def _frequencies(length: int) -> Floats:
