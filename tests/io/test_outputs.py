@@ -112,3 +112,11 @@ def test_a_foreign_model_is_refused(saved, change, message):
     index.write_text(json.dumps(json.loads(index.read_text()) | change))
     with pytest.raises(ModelError, match=message):
         read_model(saved, [Saved])
+
+
+def test_a_replaced_file_is_named_if_someone_had_edited_it(tmp_path, caplog):
+    run(tmp_path, turns="found", table="old")
+    (tmp_path / "turns").write_text("corrected by hand")
+    run(tmp_path, turns="found", table="new")
+    (warning,) = [record.message for record in caplog.records if record.levelname == "WARNING"]
+    assert warning.startswith("turns had been changed")

@@ -61,3 +61,26 @@ def test_fine_tuning_on_other_moods_does_not_spread_them_over_ordinary_speech(co
         for weights in (None, tmp_path / "own")
     )
     assert 0 < np.abs(after - before).max() < 0.15
+
+
+@pytest.mark.parametrize("column", [{"split": "test"}, {"emotion": "anger"}])
+def test_a_corpus_with_nothing_to_learn_is_refused(corpus, tmp_path, column):
+    clips = pd.read_csv(corpus / "clips.csv")
+    clips.assign(file=[corpus / file for file in clips["file"]], **column).to_csv(
+        tmp_path / "clips.csv", index=False
+    )
+    with pytest.raises(demeanor.DemeanorError, match="nothing to learn"):
+        demeanor.emotions.train(tmp_path, out=tmp_path / "out")
+
+
+@pytest.mark.parametrize(("n", "message"), [(1, "only one speaker"), (2, "No speech was found")])
+def test_a_calm_check_that_cannot_check_is_refused(corpus, tmp_path, n, message):
+    for index in range(n):
+        media.write(tmp_path / f"{index}.wav", np.zeros(32_000, np.float32))
+    with pytest.raises(demeanor.DemeanorError, match=message):
+        demeanor.emotions.train(corpus, out=tmp_path / "out", calm_check=tmp_path, epochs=1)
+
+
+def test_misspelt_weights_are_not_taken_for_the_shipped_ones(corpus, tmp_path):
+    with pytest.raises(demeanor.DemeanorError, match="holds no tone network"):
+        demeanor.emotions.evaluate(corpus, network="tone", weights=tmp_path / "typo")

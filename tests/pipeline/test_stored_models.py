@@ -16,9 +16,10 @@ from demeanor.pipeline.scorer import load_scorer
 STORED = Path(__file__).parent / "stored_models"
 
 
-def test_format_1_scores_a_recording_as_it_did():
+def test_format_1_scores_a_recording_as_it_did(caplog):
     codes = demeanor.analyze(media.CONVERSATION, model=STORED / "1-demo").codes
     assert codes["score"].tolist() == pytest.approx([6.666, 2.766], abs=0.15)
+    assert "scores may shift" in caplog.text
 
 
 def test_format_1_opens_every_kind_of_model():

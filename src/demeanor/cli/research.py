@@ -122,7 +122,7 @@ def train_emotions(
     as_published: o.AsPublished = False,
     jobs: o.Jobs = None,
 ) -> None:
-    """Train an emotion network. An interrupted run resumes."""
+    """Fine-tune an emotion network, or train one afresh, which resumes if interrupted."""
     show(demeanor.emotions.train(**keywords(context)))
     typer.echo(f"Written to {out}. Use it with --weights {out}")
 

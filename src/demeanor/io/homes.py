@@ -10,5 +10,12 @@ def cache_home() -> Path:
     return Path(os.environ.get("DEMEANOR_CACHE") or user_cache_path("demeanor", appauthor=False)).absolute()
 
 
+def derived_home() -> Path:
+    """Always a folder of our own, so clearing it harms nothing else, and only its owner can open it."""
+    folder = cache_home() / "demeanor-derived"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
 def models_home() -> Path:
     return Path(os.environ.get("DEMEANOR_MODELS") or user_data_path("demeanor", appauthor=False))

@@ -52,12 +52,23 @@ class Draft:
         displaced = [name for name in sorted(changed | outdated) if (self.out / name).exists()]
         archive = self.out / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self.path.name[-4:]}"
         (self.path / self._ledger.name).write_text(json.dumps(ledger), encoding="ascii")
+        edited = [
+            name
+            for name in displaced
+            if self._before.get(name, [])[1:] not in ([], [*_stamp(self.out / name)])
+        ]
         _move_all(
             [(self.out / name, archive / name) for name in displaced]
             + [(self.path / name, self.out / name) for name in [*sorted(changed), self._ledger.name]]
         )
         if displaced:
             log.info("Files that this run replaced were kept in %s", archive)
+        if edited:
+            log.warning(
+                "%s had been changed since the last run, so look there before you delete it. "
+                "A corrected turn file counts only when it lies beside its recording.",
+                ", ".join(edited[:3]) + " and others" * (len(edited) > 3),
+            )
 
 
 @contextmanager

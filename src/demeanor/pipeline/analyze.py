@@ -1,5 +1,6 @@
 """`demeanor analyze`: who spoke when, how they sounded and, with a model, their codes."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,8 @@ from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
 from demeanor.report.playback import browsers_play
 from demeanor.report.sharing import check_folder, drafting_report, without_details, without_words
+
+log = logging.getLogger(__name__)
 
 
 def analyze(
@@ -51,6 +54,9 @@ def analyze(
     scorer = None if model is None else load_scorer(Path(model))
     edition = key_of(source_key(), model and model_key(Path(model)))
     encoders = scorer.encoders if scorer else find_encoders(["tone"], as_paths(weights))
+    if weights and (scorer or encoders == find_encoders(["tone"])):
+        cause = "a model brings its own" if scorer else "they hold no tone network of their own"
+        log.warning("The weights do not change the emotions, as %s.", cause)
     found = batch.find()
     if out is not None and len(found) > 1:
         encoders = (*encoders, Sampler.find(as_paths(weights)))

@@ -15,6 +15,7 @@ from demeanor.core.recording import Recording
 from demeanor.io.recordings import find_recordings
 from demeanor.pipeline.cache import Cache
 from demeanor.pipeline.listening import Hearing, Listening, NotCached
+from demeanor.pipeline.matching import roles_by_id
 from demeanor.pipeline.workers import Workers
 from demeanor.primitives.encoders import Encoder
 from demeanor.speakers.roles import read_roles
@@ -64,19 +65,21 @@ class Batch:
     def find(self) -> list[Recording]:
         return find_recordings(as_paths(self.recordings))
 
-    def listening(self, encoders: Iterable[Encoder] = ()) -> Listening:
+    def listening(self, recordings: Sequence[Recording], encoders: Iterable[Encoder] = ()) -> Listening:
         beside = [
             (path if path.is_dir() else path.parent) / "roles.csv" for path in as_paths(self.recordings)
         ]
         files = [Path(self.roles)] if self.roles else filter(Path.exists, dict.fromkeys(beside))
         roles = {recording: given for file in files for recording, given in read_roles(file).items()}
-        return Listening(Cache.open(), tuple(encoders), self.speakers, roles)
+        ids = [recording.id for recording in recordings]
+        return Listening(Cache.open(), tuple(encoders), self.speakers, roles_by_id(roles, ids))
 
     def listen(
         self, encoders: Iterable[Encoder], only: Sequence[Recording] | None = None
     ) -> tuple[list[Conversation], list[Problem]]:
         """The conversations that could be heard, in order of id, and every problem met."""
-        recordings, listening = self.find() if only is None else only, self.listening(encoders)
+        recordings = self.find() if only is None else only
+        listening = self.listening(recordings, encoders)
         results = {recording: _from_cache(recording, listening) for recording in recordings}
         pending = [recording for recording, result in results.items() if result is None]
         heard = self.workers.map(partial(_hear, listening=listening), pending, crashed, of=len(recordings))

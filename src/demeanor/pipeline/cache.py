@@ -19,7 +19,7 @@ from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
 from demeanor.core.keys import key_of
 from demeanor.io.atomic import write_shared
-from demeanor.io.homes import cache_home
+from demeanor.io.homes import derived_home
 
 _DEFAULT_GB = 20
 
@@ -36,10 +36,8 @@ class Cache:
 
     @classmethod
     def open(cls) -> Self:
-        """In DEMEANOR_CACHE if that is set. Always a folder of our own, so clearing it harms nothing else."""
-        folder = cache_home() / "demeanor-derived"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return cls(folder)
+        """In DEMEANOR_CACHE if that is set."""
+        return cls(derived_home())
 
     def holds(self, key: str) -> bool:
         """Whether `data` has this key."""

@@ -1,6 +1,7 @@
 """Tying each row of a ratings sheet to a recording and a voice, without guessing."""
 
 import difflib
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
@@ -10,6 +11,9 @@ import pandas as pd
 
 from demeanor.core.conversation import Conversation, Problem
 from demeanor.core.subject import EVERYONE
+from demeanor.speakers.roles import Role, Roles
+
+log = logging.getLogger(__name__)
 
 
 def missing_recordings(rows: pd.DataFrame, ids: Collection[str]) -> Iterator[tuple[Problem, bool]]:
@@ -29,6 +33,20 @@ def missing_recordings(rows: pd.DataFrame, ids: Collection[str]) -> Iterator[tup
             Problem(name, f"Line {line} of the ratings: there is no recording {name!r}.", remedy),
             bool(twin),
         )
+
+
+def roles_by_id(roles: Roles, ids: Collection[str]) -> Roles:
+    """Letter case and a file's ending do not matter. A looser likeness may be another recording, so is only named."""
+    spellings, lookalikes = ({key(name): name for name in ids} for key in (_spelled, _loosely))
+    matched: dict[str, list[Role]] = {}
+    for name, given in roles.items():
+        if own := spellings.get(_spelled(name)) or spellings.get(_spelled(_without_ending(name))):
+            matched.setdefault(own, []).extend(given)
+        elif (twin := lookalikes.get(_loosely(name))) and twin not in roles:
+            log.warning(
+                "%s: there is no recording %r. Write %r if that is meant.", given[0].place, name, twin
+            )
+    return matched
 
 
 def match_speakers(
@@ -54,6 +72,11 @@ def match_speakers(
             remedy = "Name them with `demeanor roles`, or put a turn file beside the recording."
         problems.append(Problem(conversation.id, problem + cause, remedy))
     return matched, problems
+
+
+def _without_ending(name: str) -> str:
+    """`c12.mp4` is `c12`, but `c12.2` is a session of its own."""
+    return re.sub(r"\.[A-Za-z]\w{2,3}$", "", name)
 
 
 def _spelled(name: str) -> str:

@@ -63,7 +63,8 @@ def roles(
     check_writable(Path(out))
     batch = Batch(recordings, **options)
     choices, groups = _choices_and_groups(ratings)
-    found, listening = batch.find(), batch.listening()
+    found = batch.find()
+    listening = batch.listening(found)
     with batch.workers.capped():
         heard = batch.workers.map(partial(_audition, listening=listening), found, _lost)
         auditions = list(progress(heard, "Listening", len(found)))

@@ -36,6 +36,8 @@ class Encoder:
 
     name: str
     network: Network | None
+    version: str = "1"
+    """The `VERSION` that it was made under. Model folders that do not say were made under the first."""
 
     def __call__(self, speech: Speech) -> Frames:
         encode, _ = ENCODERS[self.name]
@@ -66,5 +68,7 @@ def _find(name: str, folders: Sequence[Path]) -> Encoder:
         raise ModelError(f"There is no encoder called {name!r}.", f"Choose from: {', '.join(ENCODERS)}.")
     file = ENCODERS[name][1]
     if file is None:
-        return Encoder(name, None)
-    return Encoder(name, Network(next(path for f in folders if (path := f / file).exists()).read_bytes()))
+        return Encoder(name, None, VERSION)
+    return Encoder(
+        name, Network(next(path for f in folders if (path := f / file).exists()).read_bytes()), VERSION
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.io.atomic import write_shared
-from demeanor.io.homes import cache_home
+from demeanor.io.homes import derived_home
 from demeanor.io.networks import Download, Network, in_int8
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def quantized(
 def derived(download: Download, name: str, make: Callable[[Path], bytes]) -> bytes:
     """What `make` makes of the downloaded file. It is cached by `name`, which must change when `make` does."""
     source = download.require()
-    path = cache_home() / "networks" / f"{download.sha256[:16]}-{name}"
+    path = derived_home() / f"{download.sha256[:16]}-{name}"
     if not path.exists():
         write_shared(path, make(source))
     return path.read_bytes()

@@ -8,22 +8,23 @@ import torch
 from torch import Tensor
 
 from demeanor.acoustics.logmel import N_BANDS
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import RATE
 from demeanor.io.networks import Network, in_int8
 from demeanor.primitives.tone import WINDOW_SECONDS, spectrum
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, tensor
 from demeanor.training.rounding import even_out
-from demeanor.training.tone_networks import ToneNetwork
+from demeanor.training.tone_networks import REMINDERS, ToneNetwork
 
 
 def ready_for_int8(network: ToneNetwork, typical: Sequence[Floats]) -> None:
     even_out(network.trunk, lambda: _mean_states(network, typical))
 
 
-def keep_reminders(network: ToneNetwork, typical: Sequence[Floats]) -> None:
-    network.reminders = _mean_states(network, typical)
+def keep_reminders(network: ToneNetwork, typical: Sequence[Floats], *, is_calm: Bools) -> None:
+    states, calm = _mean_states(network, typical), tensor(is_calm, bool)
+    network.reminders, network.calm_reminders = states[~calm], states[calm]
 
 
 def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
@@ -34,8 +35,9 @@ def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: f
         network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
     )
     rounded = onnx.load_from_string(in_int8(onnx.load_from_string(graph), operator="MatMul").graph)
-    reminders = network.reminders.half().cpu().numpy()
-    rounded.graph.initializer.append(onnx.numpy_helper.from_array(reminders, "reminders"))
+    for name in REMINDERS:
+        states = network.get_buffer(name).half().cpu().numpy()
+        rounded.graph.initializer.append(onnx.numpy_helper.from_array(states, name))
     return Network(rounded.SerializeToString())
 
 

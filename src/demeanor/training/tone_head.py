@@ -7,12 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from demeanor.core.emotions import EMOTIONS
 from demeanor.core.progress import progress
 from demeanor.training.loop import DEVICE, tensor
 from demeanor.training.tone_examples import Examples, altered, masked_cross_entropy
 from demeanor.training.tone_networks import ToneNetwork
 
 _PENALTY, _REMINDING = 0.06, 4
+_MOST_CALM_CLIPS = 0.75
 
 
 def refit_head(network: ToneNetwork, examples: Examples, epochs: int) -> None:
@@ -23,15 +25,26 @@ def refit_head(network: ToneNetwork, examples: Examples, epochs: int) -> None:
 
 
 def adapt_head(network: ToneNetwork, examples: Examples, epochs: int) -> None:
-    """Learn another corpus, and keep the verdicts on the reminders, or all calm speech might take one of its moods."""
+    """Learn another corpus, without forgetting the rest or spreading its moods over calm speech."""
     states, targets = _heard(network, examples, epochs)
     before = network.head(network.reminders).softmax(dim=1).detach()
+    calm_before = _over_neutral(network)
 
     def loss() -> Tensor:
         forgotten = F.cross_entropy(network.head(network.reminders), before)
         return masked_cross_entropy(network.head(states), targets) + _REMINDING * forgotten
 
     _fit(network, loss)
+    # The fit has not seen the calm reminders, so they show how far each emotion has crept into other rooms.
+    with torch.no_grad():
+        crept = (_over_neutral(network) - calm_before).quantile(_MOST_CALM_CLIPS, dim=0)
+        network.head.get_parameter("1.bias").sub_(crept.clamp(min=0))
+
+
+@torch.no_grad()
+def _over_neutral(network: ToneNetwork) -> Tensor:
+    logits: Tensor = network.head(network.calm_reminders)
+    return logits - logits[:, [EMOTIONS.index("neutral")]]
 
 
 @torch.no_grad()

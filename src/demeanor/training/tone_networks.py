@@ -12,6 +12,8 @@ from demeanor.core.emotions import EMOTIONS
 from demeanor.training.loop import half_precision
 from demeanor.training.whisper_networks import SMALL, TINY, Dense, Trunk
 
+REMINDERS = ("reminders", "calm_reminders")
+
 
 class EmotionNetwork(nn.Module):
     """The head reads the layers in `read`. It is linear, so a clip's logits are the mean of its tokens'."""
@@ -73,10 +75,13 @@ class ToneNetwork(EmotionNetwork):
 
     reminders: Tensor
     """The mean states of some typical clips, which fine-tuning must go on hearing as before."""
+    calm_reminders: Tensor
+    """The same, of calm conversation in rooms that were never trained on."""
 
     def __init__(self) -> None:
         super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
-        self.register_buffer("reminders", torch.empty(0, self.n_states), persistent=False)
+        for name in REMINDERS:
+            self.register_buffer(name, torch.empty(0, self.n_states), persistent=False)
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
@@ -84,5 +89,6 @@ class ToneNetwork(EmotionNetwork):
         network = cls()
         names = [name for name, value in network.state_dict().items() if value.is_floating_point()]
         network.load_state_dict({name: torch.tensor(weights[name]) for name in names}, strict=False)
-        network.reminders = torch.tensor(weights["reminders"]).float()
+        for name in REMINDERS:
+            setattr(network, name, torch.tensor(weights[name]).float())
         return network

@@ -5,6 +5,7 @@ import pandas as pd
 
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import StudyError
 from demeanor.evaluation.metrics import calibration_error
 from demeanor.io.networks import Network
 from demeanor.pipeline.emotions.provenance import shipped_temperature
@@ -17,19 +18,25 @@ _IS_NEGATIVE = np.isin(EMOTIONS, ("anger", "disgust", "fear", "sadness"))
 _LEAST_NEUTRAL, _MOST_NEGATIVE = 0.9, 0.06
 
 
-def neutral_bias(calm: pd.DataFrame, network: Network) -> float:
+def neutral_bias(calm: pd.DataFrame, network: Network, *, least: float) -> float:
     """The least lean toward neutral at which calm speech sounds calm, with each corpus counting equally.
 
     Any more would hide real emotion, as training on calm corpora already makes a strange room sound neutral.
     """
     if calm.empty:
         return 0.0
-    corpora = [_logits(calm_seconds(clips, network)) for _, clips in calm.groupby("corpus")]
-    for bias in np.arange(-3, 4, 0.1):
-        shares = np.mean([leading_shares(logits + bias * _IS_NEUTRAL) for logits in corpora], axis=0)
+    corpora = {name: _logits(calm_seconds(clips, network)) for name, clips in calm.groupby("corpus")}
+    if silent := [name for name, logits in corpora.items() if not len(logits)]:
+        raise StudyError(
+            f"No speech was found in the calm recordings of {silent[0]}.", "Check that they play."
+        )
+    for bias in np.arange(least, 4, 0.1):
+        shares = np.mean([leading_shares(each + bias * _IS_NEUTRAL) for each in corpora.values()], axis=0)
         if shares[_IS_NEUTRAL] >= _LEAST_NEUTRAL and shares[_IS_NEGATIVE].max() <= _MOST_NEGATIVE:
-            break
-    return round(float(bias), 1)
+            return round(float(bias), 1)
+    raise StudyError(
+        "The calm recordings do not sound calm at any setting.", "Listen to them, and choose others."
+    )
 
 
 def temperature(voted: pd.DataFrame, network: Network) -> float:

@@ -1,5 +1,6 @@
 """The speech in an emotion corpus, and who in it is trained on."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +23,7 @@ from demeanor.io.turns import is_timed, read_turns
 from demeanor.pipeline.cache import Cache
 from demeanor.speakers.clip import without_pauses
 
+log = logging.getLogger(__name__)
 _ONE_IN = 10
 
 
@@ -66,11 +68,15 @@ def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
     """
     tables = []
     for path in corpora:
-        clips = read_corpus(path).dropna(subset=list(EMOTIONS), how="all")
+        listed = read_corpus(path)
+        clips = listed.dropna(subset=list(EMOTIONS), how="all")
         if clips.empty:
             raise StudyError(
                 f"{path} has no clip labelled with one of {', '.join(EMOTIONS)}.", "Check its labels."
             )
+        if len(others := listed["emotion"].drop(clips.index)):
+            labels = ", ".join(map(repr, others.value_counts().index[:5]))
+            log.warning("%s: %d clips with other labels are left out: %s.", path.name, len(others), labels)
         both = {"valid", "test"} <= set(clips["split"])
         parts = {"test": "reporting", "valid": "choosing" if both else "reporting"}
         clips["part"] = clips["split"].map(parts).fillna("training")
@@ -121,7 +127,9 @@ def labels_of(clips: pd.DataFrame) -> Floats:
 
 def checkpoint(clips: pd.DataFrame, *settings: object) -> Path:
     """Where training on these clips, with these settings, keeps its progress."""
-    return Cache.open().checkpoint(clips[["path", "start", "part", *EMOTIONS]].to_csv(index=False), *settings)
+    return Cache.open().checkpoint(
+        clips[["path", "start", "end", "part", *EMOTIONS]].to_csv(index=False), *settings
+    )
 
 
 def speakers_of(clips: pd.DataFrame) -> "pd.Series[str]":

@@ -37,16 +37,19 @@ def shipped_temperature() -> float:
     return float(json.loads((SHIPPED / "tone.json").read_bytes())["settings"]["temperature"])
 
 
-def held_in(folders: Sequence[Path]) -> list[str]:
+def held_in(folders: Sequence[Path], only: str | None) -> list[str]:
     """The networks that `folders` hold; all of them if there are no folders."""
+    if only:
+        check_network(only)
     names = [
         name
-        for name, stem in _STEMS.items()
-        if any((f / f"{stem}.onnx").exists() for f in folders or [SHIPPED])
+        for name in ([only] if only else _STEMS)
+        if any((folder / f"{_STEMS[name]}.onnx").exists() for folder in folders or [SHIPPED])
     ]
     if not names:
         raise ModelError(
-            f"{folders[0]} holds no emotion network.", "Name a folder written by `emotions train`."
+            f"{folders[0]} holds no {only or 'emotion'} network.",
+            "Name a folder written by `emotions train`.",
         )
     return names
 

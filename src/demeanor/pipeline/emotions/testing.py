@@ -57,11 +57,9 @@ def evaluate(
     calm : ordinary speech, in which tone should hear mostly neutral
     conditions : also test tone with gain, a telephone band, MP3 and noise
     """
-    if network:
-        provenance.check_network(network)
     rows: list[Row] = []
     with Workers(jobs).capped():
-        for name in [network] if network else provenance.held_in(as_paths(weights)):
+        for name in provenance.held_in(as_paths(weights), network):
             graph, heard = provenance.load(name, as_paths(weights))
             for path in as_paths(corpora):
                 clips = unheard(labelled_clips([path]), heard)

@@ -50,9 +50,11 @@ def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[N
     typical = used.groupby("corpus").head(_TYPICAL).sort_index()
     speech = list(map(without_pauses, read_clips(typical)))
     ready_for_int8(network, speech)
-    if start == "whisper":
-        keep_reminders(network, speech)
-    bias = calibration.neutral_bias(choosing[choosing["role"] != "labelled"], export_tone(network))
+    if afresh := start == "whisper":
+        keep_reminders(network, speech, is_calm=(typical["role"] == "check").to_numpy())
+    # The shipped network leans as little as it may already, and a few easy recordings must not undo that.
+    calm, least = choosing[choosing["role"] != "labelled"], -3 if afresh else 0
+    bias = calibration.neutral_bias(calm, export_tone(network), least=least)
     heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, neutral_bias=bias))
     settings = {"neutral_bias": bias, "temperature": heat}
     return export_tone(network, **settings), settings

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.emotions import BASIC_EMOTIONS, EMOTIONS
-from demeanor.core.errors import ModelError
+from demeanor.core.errors import ModelError, StudyError
 from demeanor.core.schedule import Schedule
 from demeanor.io.networks import Network
 from demeanor.io.outputs import check_writable, output_folder
@@ -58,9 +58,16 @@ def train(
     provenance.check_network(network)
     if start not in STARTS:
         raise ModelError(f"Training cannot start from {start!r}.", f"Choose {' or '.join(STARTS)}.")
+    if network == "tone" and (as_published or epochs == 0):
+        raise ModelError("tone has no published schedule, and needs an epoch.", "Add `--network paper`.")
     check_writable(Path(out))
     require_torch(jobs)
     clips = labelled_clips(as_paths(corpora))
+    if (clips.loc[clips["part"] == "training", list(EMOTIONS)] > 0).any().sum() < 2:
+        raise StudyError(
+            "There is nothing to learn: the training clips must show at least two emotions.",
+            "Check the labels, and that some clips are in the train split or in none.",
+        )
     if acted_only:
         clips[list(EMOTIONS)], clips["voted"] = labels_of(clips), False
     settings: dict[str, Any] = {"acted_only": acted_only, "epochs": epochs}
@@ -73,6 +80,8 @@ def train(
             "calm": calm_clips(as_paths(calm)),
             "check": calm_clips(as_paths(calm_check), one_in=2),
         }
+        if calm_check and not (parts["check"]["part"] == "choosing").any():
+            raise StudyError("The calm check has only one speaker.", "Add recordings of other people.")
         clips = pd.concat(
             [part.assign(role=role) for role, part in parts.items() if len(part)], ignore_index=True
         )
