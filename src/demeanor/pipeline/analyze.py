@@ -17,7 +17,7 @@ from demeanor.pipeline.cache import Cache
 from demeanor.pipeline.listening import MIN_SNR_DB
 from demeanor.pipeline.results import checked_exports
 from demeanor.pipeline.scorer import load_scorer
-from demeanor.primitives.encoders import find_encoders
+from demeanor.primitives.encoders import VERSION, Encoder, find_encoders
 from demeanor.report.analysis import write_report
 from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
@@ -54,9 +54,7 @@ def analyze(
     scorer = None if model is None else load_scorer(Path(model))
     edition = key_of(source_key(), model and model_key(Path(model)))
     encoders = scorer.encoders if scorer else find_encoders(["tone"], as_paths(weights))
-    if weights and (scorer or encoders == find_encoders(["tone"])):
-        cause = "a model brings its own" if scorer else "they hold no tone network of their own"
-        log.warning("The weights do not change the emotions, as %s.", cause)
+    _warn_of_surprises(encoders, from_model=scorer is not None, with_weights=bool(weights))
     found = batch.find()
     if out is not None and len(found) > 1:
         encoders = (*encoders, Sampler.find(as_paths(weights)))
@@ -83,6 +81,17 @@ def analyze(
                 shared=share,
             )
     return analysis
+
+
+def _warn_of_surprises(encoders: tuple[Encoder, ...], *, from_model: bool, with_weights: bool) -> None:
+    if with_weights and (from_model or encoders == find_encoders(["tone"])):
+        cause = "a model brings its own" if from_model else "they hold no tone network of their own"
+        log.warning("The weights do not change the emotions, as %s.", cause)
+    if any(encoder.version != VERSION for encoder in encoders):
+        log.warning(
+            "The model was trained by a demeanor that listened a little differently, so its scores may shift. "
+            "Do not pool them with earlier ones; score every recording again."
+        )
 
 
 def _unplayable(conversations: Sequence[Conversation]) -> set[str]:

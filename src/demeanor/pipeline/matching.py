@@ -40,9 +40,9 @@ def roles_by_id(roles: Roles, ids: Collection[str]) -> Roles:
     spellings, lookalikes = ({key(name): name for name in ids} for key in (_spelled, _loosely))
     matched: dict[str, list[Role]] = {}
     for name, given in roles.items():
-        if own := spellings.get(_spelled(name)) or spellings.get(_spelled(_without_ending(name))):
-            matched.setdefault(own, []).extend(given)
-        elif (twin := lookalikes.get(_loosely(name))) and twin not in roles:
+        own = spellings.get(_spelled(name)) or spellings.get(_spelled(_without_ending(name)))
+        matched.setdefault(own or name, []).extend(given)
+        if not own and (twin := lookalikes.get(_loosely(name))) and twin not in roles:
             log.warning(
                 "%s: there is no recording %r. Write %r if that is meant.", given[0].place, name, twin
             )

@@ -1,6 +1,5 @@
 """A trained model with all that it needs to score new recordings. This is what a model folder holds."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +14,10 @@ from demeanor.core.recipe import Model
 from demeanor.core.subject import EVERYONE, Subject
 from demeanor.evaluation.verdict import Verdict
 from demeanor.io.model_folder import read_model
-from demeanor.primitives.encoders import VERSION, Encoder
+from demeanor.primitives.encoders import Encoder
 from demeanor.recipes import blend, linear, neighbours, sequence, views
 from demeanor.recipes.familiarity import Familiarity
 
-log = logging.getLogger(__name__)
 _COLUMNS = ["recording", "speaker", "code", "score", "low", "high", "status"]
 
 
@@ -91,10 +89,4 @@ def load_scorer(folder: Path) -> Scorer:
         *(neighbours.NeighbourModel, neighbours.Space, sequence.SequenceModel, sequence.Reading),
     )
     scorer: Scorer = read_model(folder, kinds)
-    if any(encoder.version != VERSION for encoder in scorer.encoders):
-        log.warning(
-            "%s was trained by a demeanor that listened a little differently, so its scores may shift. "
-            "Do not pool them with earlier ones; score every recording again.",
-            folder,
-        )
     return scorer

@@ -26,7 +26,7 @@ def neutral_bias(calm: pd.DataFrame, network: Network, *, least: float) -> float
     if calm.empty:
         return 0.0
     corpora = {name: _logits(calm_seconds(clips, network)) for name, clips in calm.groupby("corpus")}
-    if silent := [name for name, logits in corpora.items() if not len(logits)]:
+    if silent := [str(name) for name, logits in corpora.items() if not len(logits)]:
         raise StudyError(
             f"No speech was found in the calm recordings of {silent[0]}.", "Check that they play."
         )
