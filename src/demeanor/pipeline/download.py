@@ -5,7 +5,7 @@ import pandas as pd
 from demeanor.core.progress import progress
 from demeanor.pipeline.emotions.tone import WHISPER_SMALL, WHISPER_TINY
 from demeanor.primitives import words
-from demeanor.speakers import find
+from demeanor.speakers import find, segmentation
 
 
 def download(*, training: bool = False) -> pd.DataFrame:
@@ -17,6 +17,7 @@ def download(*, training: bool = False) -> pd.DataFrame:
     """
     files = [*find.DOWNLOADS, *words.DOWNLOADS, *[WHISPER_TINY, WHISPER_SMALL] * training]
     paths = [file.fetch() for file in progress(files, "Downloading")]
+    segmentation.prepare()
     return pd.DataFrame(
         {
             "model": [file.repository for file in files],

@@ -1,5 +1,6 @@
 """Downloaded networks, prepared and turned to int8 on first use."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,9 +23,12 @@ def quantized(
 
 
 def derived(download: Download, name: str, make: Callable[[Path], bytes]) -> bytes:
-    """What `make` makes of the downloaded file. It is cached by `name`, which must change when `make` does."""
+    """What `make` makes of the downloaded file. It is kept by `name`, which must change when `make` does."""
     source = download.require()
-    path = derived_home() / f"{download.sha256[:16]}-{name}"
+    path = source.with_name(f"{download.sha256[:16]}-{name}")
+    # A cluster's shared models are often read-only.
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        path = derived_home() / path.name
     if not path.exists():
         write_shared(path, make(source))
     return path.read_bytes()

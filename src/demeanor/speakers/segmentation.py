@@ -39,6 +39,12 @@ def segment(signal: Signal) -> Iterator[Bools]:
     return (_VOICES[classes.argmax(axis=1)] for classes in _classes(signal))
 
 
+def prepare() -> None:
+    """Convert the downloaded network now, which spares the first recording a second or two."""
+    _filterbank()
+    _network()
+
+
 def _classes(signal: Signal) -> Iterator[Floats]:
     total = len(signal) // HOP
     for batch in range(0, total, _WINDOWS_AT_ONCE * _FRAMES):
