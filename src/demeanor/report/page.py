@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from demeanor.report.palette import EMOTION_COLOURS
+from demeanor.report.palette import EMOTION_COLOURS, SHADED
 
 Data = dict[str, Any]
 FRONT_PAGE = "report.html"
@@ -27,7 +27,7 @@ def write_page(path: Path, kind: str, title: str, data: Data) -> None:
     page = Template(_template("page.html")).substitute(
         title=html.escape(title),
         style=_template("page.css"),
-        data=to_json(data | {"colours": EMOTION_COLOURS}),
+        data=to_json(data | {"colours": EMOTION_COLOURS, "shaded": SHADED}),
         script="\n".join(_template(f"{name}.js") for name in ("page", *_SCRIPTS[kind])),
     )
     path.parent.mkdir(exist_ok=True)

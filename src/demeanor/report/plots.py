@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import DemeanorError
-from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, VERMILION
+from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, SHADED, VERMILION
 from demeanor.report.saving import save_figure
 
 __all__ = ["learning_curves", "model_against_coders", "save_figure", "subgroups", "timeline", "verdicts"]
@@ -32,7 +32,8 @@ def timeline(table: pd.DataFrame, recording: str) -> Figure:
     for axes, (speaker, rows) in zip(panels, speakers, strict=True):
         spans = list(zip(rows["start"], rows["end"] - rows["start"], strict=True))
         for lane, (emotion, colour) in enumerate(EMOTION_COLOURS.items()):
-            shades = LinearSegmentedColormap.from_list(emotion, ["#F4F5F7", colour])(rows[emotion].to_numpy())
+            darkness = np.interp(rows[emotion], SHADED, (0, 1))
+            shades = LinearSegmentedColormap.from_list(emotion, ["#F4F5F7", colour])(darkness)
             axes.broken_barh(spans, (lane - 0.45, 0.9), facecolors=shades, linewidth=0, antialiased=False)
         axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
         axes.set_ylim(len(EMOTIONS) - 0.5, -0.5)

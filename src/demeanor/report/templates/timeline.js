@@ -38,11 +38,11 @@ function timelineCard() {
 function drawLane(pen, width, view, place) {
   pen.fillStyle = theme("slate");
   for (const turn of data.turns) if (turn[2] === place) fillSpan(pen, turn, view, width, 5, ROW - 10);
-  const rows = data.emotions[place];
+  const rows = data.emotions[place], [faintest, darkest] = data.shaded;
   EMOTIONS.forEach((emotion, lane) => {
     pen.fillStyle = data.colours[emotion];
     eachRun(columns(rows, rows.values[lane], view, width), (share, left, length) => {
-      pen.globalAlpha = Math.min(0.04 + share / 70, 1);
+      pen.globalAlpha = Math.min(Math.max((share / 100 - faintest) / (darkest - faintest), 0.04), 1);
       pen.fillRect(left, ROW * (lane + 1), length, ROW - 1);
     });
   });
