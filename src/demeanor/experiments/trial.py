@@ -1,7 +1,7 @@
 """One experiment's data, and the cross-validation of its arms, remembered fold by fold."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -79,7 +79,7 @@ class Trial:
             encoders = find_encoders(names, self.weights)
             if emotions != "given":
                 network = self._control(emotions)
-                encoders = tuple(Encoder(encoder.name, network) for encoder in encoders)
+                encoders = tuple(replace(encoder, network=network) for encoder in encoders)
             study, self.problems = load_study(self.batch, ratings, encoders)
             studies[emotions] = self.protocol.study(study), encoders
         return studies

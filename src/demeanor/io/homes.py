@@ -6,13 +6,10 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_data_path
 
 
-def cache_home() -> Path:
-    return Path(os.environ.get("DEMEANOR_CACHE") or user_cache_path("demeanor", appauthor=False)).absolute()
-
-
 def derived_home() -> Path:
     """Always a folder of our own, so clearing it harms nothing else, and only its owner can open it."""
-    folder = cache_home() / "demeanor-derived"
+    home = os.environ.get("DEMEANOR_CACHE") or user_cache_path("demeanor", appauthor=False)
+    folder = Path(home).absolute() / "demeanor-derived"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

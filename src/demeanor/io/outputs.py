@@ -13,6 +13,7 @@ from typing import Any
 
 from demeanor.core.errors import DemeanorError
 from demeanor.io.atomic import draft_beside
+from demeanor.io.tables import listed
 
 EARLIER = "earlier"
 log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ class Draft:
             log.warning(
                 "%s had been changed since the last run, so look there before you delete it. "
                 "A corrected turn file counts only when it lies beside its recording.",
-                ", ".join(edited[:3]) + " and others" * (len(edited) > 3),
+                listed(edited, most=3),
             )
 
 

@@ -8,7 +8,6 @@ from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.evaluation.metrics import calibration_error
 from demeanor.io.networks import Network
-from demeanor.pipeline.emotions.provenance import shipped_temperature
 from demeanor.pipeline.emotions.testing import calm_seconds, leading_shares, timelines
 from demeanor.primitives.tone import overall, softmax
 
@@ -23,8 +22,6 @@ def neutral_bias(calm: pd.DataFrame, network: Network, *, least: float) -> float
 
     Any more would hide real emotion, as training on calm corpora already makes a strange room sound neutral.
     """
-    if calm.empty:
-        return 0.0
     corpora = {name: _logits(calm_seconds(clips, network)) for name, clips in calm.groupby("corpus")}
     if silent := [str(name) for name, logits in corpora.items() if not len(logits)]:
         raise StudyError(
@@ -40,9 +37,7 @@ def neutral_bias(calm: pd.DataFrame, network: Network, *, least: float) -> float
 
 
 def temperature(voted: pd.DataFrame, network: Network) -> float:
-    """The one at which the leading class's probability best matches its share of listeners' votes, if there are any."""
-    if voted.empty:
-        return shipped_temperature()
+    """The one at which the leading class's probability best matches its share of listeners' votes."""
     logits = _logits(np.array([overall(frames) for frames in timelines(voted, network)]))
     heard, votes = ~np.isnan(logits[:, 0]), voted[list(EMOTIONS)].to_numpy(float)
     logits, votes = np.where(np.isnan(votes), -np.inf, logits)[heard], np.nan_to_num(votes)[heard]

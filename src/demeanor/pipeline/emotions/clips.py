@@ -19,6 +19,7 @@ from demeanor.evaluation.folds import group_order
 from demeanor.io.audio import Audio, open_audio
 from demeanor.io.corpora import read_corpus
 from demeanor.io.recordings import find_recordings
+from demeanor.io.tables import listed
 from demeanor.io.turns import is_timed, read_turns
 from demeanor.pipeline.cache import Cache
 from demeanor.speakers.clip import without_pauses
@@ -68,14 +69,14 @@ def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
     """
     tables = []
     for path in corpora:
-        listed = read_corpus(path)
-        clips = listed.dropna(subset=list(EMOTIONS), how="all")
+        every = read_corpus(path)
+        clips = every.dropna(subset=list(EMOTIONS), how="all")
         if clips.empty:
             raise StudyError(
                 f"{path} has no clip labelled with one of {', '.join(EMOTIONS)}.", "Check its labels."
             )
-        if len(others := listed["emotion"].drop(clips.index)):
-            labels = ", ".join(map(repr, others.value_counts().index[:5]))
+        if len(others := every["emotion"].drop(clips.index)):
+            labels = listed(map(repr, others.value_counts().index), most=5)
             log.warning("%s: %d clips with other labels are left out: %s.", path.name, len(others), labels)
         both = {"valid", "test"} <= set(clips["split"])
         parts = {"test": "reporting", "valid": "choosing" if both else "reporting"}

@@ -52,10 +52,13 @@ def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[N
     ready_for_int8(network, speech)
     if afresh := start == "whisper":
         keep_reminders(network, speech, is_calm=(typical["role"] == "check").to_numpy())
-    # The shipped network leans as little as it may already, and a few easy recordings must not undo that.
-    calm, least = choosing[choosing["role"] != "labelled"], -3 if afresh else 0
-    bias = calibration.neutral_bias(calm, export_tone(network), least=least)
-    heat = calibration.temperature(choosing[choosing["voted"]], export_tone(network, neutral_bias=bias))
+    calm, voted = choosing[choosing["role"] != "labelled"], choosing[choosing["voted"]]
+    bias, heat = 0.0, provenance.shipped_temperature()
+    if len(calm):
+        # The shipped network leans as little as it may already, and a few easy recordings must not undo that.
+        bias = calibration.neutral_bias(calm, export_tone(network), least=-3 if afresh else 0)
+    if len(voted):
+        heat = calibration.temperature(voted, export_tone(network, neutral_bias=bias))
     settings = {"neutral_bias": bias, "temperature": heat}
     return export_tone(network, **settings), settings
 
