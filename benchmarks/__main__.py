@@ -13,8 +13,8 @@ os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLA
 from benchmarks import jobs
 from benchmarks.harness import Skipped, stitch
 from benchmarks.tables import line, record
+from demeanor.commands.demo import STUDY
 from demeanor.core.errors import DemeanorError
-from demeanor.pipeline.demo import STUDY
 
 JOBS = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

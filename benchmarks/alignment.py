@@ -16,8 +16,8 @@ from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.audio import read_samples
-from demeanor.speakers.alignment import align
-from demeanor.speakers.wav2vec2 import hear_letters
+from demeanor.words.alignment import align
+from demeanor.words.wav2vec2 import hear_letters
 
 _FRAME = 320
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from demeanor.pipeline.evaluate import Bench
-from demeanor.pipeline.sheet import split_options
-from demeanor.recipes.table import DEFAULT, find_recipe
+from demeanor.commands.evaluate import Bench
+from demeanor.models.table import DEFAULT, find_recipe
 from demeanor.report.moments import telling_moments
+from demeanor.study.sheet import split_options
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ Run `python -m benchmarks.coupling`.
 
 import numpy as np
 
-from demeanor.evaluation.coupling import coupling
+from demeanor.stats.coupling import coupling
 from tests.moods import simulate
 
 PAIRS = 1000

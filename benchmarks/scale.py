@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from demeanor.commands.evaluate import Bench
 from demeanor.core.conversation import Conversation, Status, Voice
 from demeanor.core.frames import Frames, numbered
 from demeanor.core.recording import Recording
@@ -19,12 +20,11 @@ from demeanor.core.spans import Spans
 from demeanor.core.study import Study
 from demeanor.core.subject import Subject
 from demeanor.core.turns import Turns
-from demeanor.evaluation.folds import Protocol
-from demeanor.pipeline.batch import Batch
-from demeanor.pipeline.cache import Cache, StoredFrames
-from demeanor.pipeline.evaluate import Bench
-from demeanor.pipeline.sheet import Sheet
-from demeanor.recipes.table import RECIPES
+from demeanor.evaluation.protocols import Protocol
+from demeanor.io.cache import Cache, StoredFrames
+from demeanor.listening.batch import Batch
+from demeanor.models.table import RECIPES
+from demeanor.study.sheet import Sheet
 
 _SHAPES = {
     "tone": (300, 775, np.float16),

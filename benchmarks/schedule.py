@@ -10,15 +10,15 @@ import time
 
 import numpy as np
 
+from demeanor.core.extras import require_torch
+from demeanor.encoders.encoders import find_encoders
 from demeanor.evaluation.cross_validation import cross_validate
-from demeanor.evaluation.folds import assign_folds
-from demeanor.evaluation.metrics import correlation, weighted_accuracy
-from demeanor.pipeline.batch import Batch
-from demeanor.pipeline.extras import require_torch
-from demeanor.pipeline.rated import load_study
-from demeanor.pipeline.sheet import Sheet
-from demeanor.primitives.encoders import find_encoders
-from demeanor.recipes.table import find_recipe
+from demeanor.listening.batch import Batch
+from demeanor.models.table import find_recipe
+from demeanor.stats.folds import assign_folds
+from demeanor.stats.metrics import correlation, weighted_accuracy
+from demeanor.study.loading import load_study
+from demeanor.study.sheet import Sheet
 
 
 def main() -> None:

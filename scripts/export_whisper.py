@@ -5,7 +5,7 @@ import torch
 
 from demeanor.acoustics.logmel import N_BANDS
 from demeanor.io.networks import SHIPPED, in_int8
-from demeanor.pipeline.emotions.training import WHISPER_TINY
+from demeanor.research.emotions.training import WHISPER_TINY
 from demeanor.training.export import to_onnx
 from demeanor.training.whisper_networks import FrozenWhisper
 

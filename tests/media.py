@@ -6,9 +6,9 @@ import av
 import numpy as np
 import soxr
 
+from demeanor.commands.demo import STUDY
 from demeanor.core.signal import RATE
 from demeanor.io.audio import read_samples
-from demeanor.pipeline.demo import STUDY
 
 CONVERSATION = STUDY / "new" / "synthetic_25.opus"
 

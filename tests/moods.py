@@ -5,7 +5,7 @@ from scipy.signal import lfilter
 
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
-from demeanor.primitives.tone import softmax
+from demeanor.encoders.tone import softmax
 
 
 def simulate(rng, *, minutes, pull, drift=0.0):

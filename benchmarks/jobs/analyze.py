@@ -9,8 +9,8 @@ from benchmarks.harness import Speech, call_cost, peer_module, process_cost
 from benchmarks.tables import Comparison
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
-from demeanor.primitives import speech as primitives
-from demeanor.primitives.encoders import find_encoders
+from demeanor.encoders import speech as primitives
+from demeanor.encoders.encoders import find_encoders
 from demeanor.speakers.segmentation import SEGMENTATION
 
 _PEER = "openSMILE eGeMAPS"

@@ -6,7 +6,7 @@ from benchmarks import kaldi
 from benchmarks.harness import Speech, call_cost, demeanor_command, peer_program, process_cost
 from benchmarks.tables import Comparison
 from demeanor.acoustics.kaldi84 import kaldi84
-from demeanor.pipeline.features import features
+from demeanor.commands.features import features
 
 
 def run(speech: Sequence[Speech]) -> Iterator[Comparison]:

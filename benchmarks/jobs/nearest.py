@@ -15,7 +15,7 @@ from benchmarks.harness import Speech, call_cost, peer_module
 from benchmarks.tables import Comparison
 from demeanor.acoustics.lld420 import descriptors
 from demeanor.core.arrays import Floats, Ints
-from demeanor.recipes.nearest import nearest
+from demeanor.models.nearest import nearest
 
 COUNT, WIDTH = 50_000, 64
 

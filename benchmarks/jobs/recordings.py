@@ -8,7 +8,7 @@ import demeanor
 from benchmarks.commands import both_ways, forgetting
 from benchmarks.harness import Speech, demeanor_command, process_cost
 from benchmarks.tables import Figure, Timing
-from demeanor.pipeline.demo import STUDY
+from demeanor.commands.demo import STUDY
 from demeanor.speakers.segmentation import SEGMENTATION
 
 

@@ -9,7 +9,7 @@ from benchmarks.commands import forgetting
 from benchmarks.harness import Speech, call_cost, peer_module, peer_program
 from benchmarks.studies import write_recordings
 from benchmarks.tables import Figure
-from demeanor.pipeline.demo import STUDY
+from demeanor.commands.demo import STUDY
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"

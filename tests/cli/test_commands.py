@@ -6,12 +6,12 @@ from pathlib import Path
 
 import media
 import pandas as pd
-from commands import command, python
+from running import command, python
 from typer.main import get_command
 from typer.testing import CliRunner
 
 from demeanor.cli import app
-from demeanor.pipeline.demo import STUDY
+from demeanor.commands.demo import STUDY
 
 LINES = """\
 check rated ratings.csv

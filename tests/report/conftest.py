@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import demeanor
-from demeanor.pipeline.demo import STUDY
+from demeanor.commands.demo import STUDY
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 

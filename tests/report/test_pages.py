@@ -8,8 +8,8 @@ import pytest
 from media import CONVERSATION, write
 
 import demeanor
+from demeanor.commands.demo import STUDY
 from demeanor.io.audio import read_samples
-from demeanor.pipeline.demo import STUDY
 
 ODD = "é #1 50% 'a'" + ("" if sys.platform == "win32" else ' <script>"b"?')
 SPEAKER = "</script><script>alert(1)</script>"

@@ -13,10 +13,10 @@ from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
-from demeanor.pipeline.pairs import PAIR_COLUMNS, pair_rows
-from demeanor.primitives.speech import Speech
+from demeanor.encoders.speech import Speech
 from demeanor.report.codes import Codebook
 from demeanor.report.likeness import Sampler
+from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.report.playback import browsers_play
 from demeanor.report.sharing import check_folder, drafting_report
 

@@ -8,9 +8,9 @@ from demeanor.core.errors import ModelError, RecordingError, StudyError
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn
 from demeanor.io.recordings import find_recordings, open_recording
+from demeanor.listening.turns import Speakers, find_speakers
 from demeanor.speakers import segmentation
 from demeanor.speakers.activity import detect_activity
-from demeanor.speakers.find import Speakers, find_speakers
 
 
 def find(folder, speakers=None):

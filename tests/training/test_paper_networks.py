@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from demeanor.primitives import paper
-from demeanor.recipes.table import RECIPES
+from demeanor.encoders import paper
+from demeanor.models.table import RECIPES
 from demeanor.training.behaviour import masked_loss
 from demeanor.training.manifold import draw_neighbours, train_manifold
 from demeanor.training.paper_networks import EmotionRegression, er_convolutions

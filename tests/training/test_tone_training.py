@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import torch
 
-from demeanor.primitives.encoders import find_encoders
-from demeanor.primitives.tone import FLOOR, TOKEN, spectrum
+from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.tone import FLOOR, TOKEN, spectrum
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels
 from demeanor.training.export import read_weights

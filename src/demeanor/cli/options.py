@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from demeanor.pipeline.workers import THREAD_VARIABLES
+from demeanor.listening.workers import THREAD_VARIABLES
 
 Recordings = Annotated[
     list[Path], Argument(help="Audio or video files, or folders of them.", metavar="RECORDINGS...")

@@ -9,8 +9,8 @@ from demeanor.core.progress import progress
 from demeanor.core.recipe import Recipe
 from demeanor.core.study import Study, mean_of_known
 from demeanor.evaluation.cross_validation import FoldRunner, Predictions, cross_validate
-from demeanor.evaluation.folds import group_order
-from demeanor.evaluation.metrics import correlation, resampled_weights, with_interval
+from demeanor.stats.folds import group_order
+from demeanor.stats.metrics import correlation, resampled_weights, with_interval
 
 _SHARES = (0.25, 0.5, 0.75)
 _FEWEST_GROUPS = 4

@@ -8,10 +8,10 @@ import numpy as np
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Status
 from demeanor.core.study import Study, mean_of_known
-from demeanor.evaluation.agreement import icc
 from demeanor.evaluation.cross_validation import Predictions
 from demeanor.evaluation.intervals import coverage
-from demeanor.evaluation.metrics import correlation, resampled_weights, weighted_accuracy, with_interval
+from demeanor.stats.agreement import icc
+from demeanor.stats.metrics import correlation, resampled_weights, weighted_accuracy, with_interval
 
 USEFUL_CORRELATION = 0.3
 """The bottom of the 95% interval of the model's correlation with the raters' mean must reach this."""

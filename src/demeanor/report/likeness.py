@@ -12,8 +12,8 @@ from demeanor.core.conversation import Conversation
 from demeanor.core.frames import Frames
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
-from demeanor.primitives.encoders import Encoder, find_encoders
-from demeanor.primitives.speech import Speech
+from demeanor.encoders.encoders import Encoder, find_encoders
+from demeanor.encoders.speech import Speech
 from demeanor.report.page import to_json
 
 SAMPLES = "manifold-samples"

@@ -9,7 +9,7 @@ import pandas as pd
 
 from demeanor.core.recipe import Recipe
 from demeanor.evaluation.cross_validation import Predictions
-from demeanor.evaluation.folds import Protocol
+from demeanor.evaluation.protocols import Protocol
 
 _FIRST_PAPER = (
     "Li, H., Baucom, B., & Georgiou, P. (2020). Linking emotions to behaviors through deep transfer "

@@ -10,8 +10,8 @@ import numpy as np
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import Signal
 from demeanor.io.networks import Download, Network
+from demeanor.io.quantized import derived, quantized
 from demeanor.speakers.filterbank import Filterbank
-from demeanor.speakers.quantized import derived, quantized
 
 if TYPE_CHECKING:
     from onnx import ModelProto

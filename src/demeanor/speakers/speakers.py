@@ -20,6 +20,10 @@ class Speakers:
     """Each speaker's voiceprint, where one was computed."""
     warnings: list[tuple[str, str]] = field(default_factory=list)
     """Problems that did not stop the work, each with its remedy."""
+    notes: list[str] = field(default_factory=list)
+    """How the input was read, and what was passed over without harm."""
+    doubtful: bool = False
+    """Whether the voices could not be told apart well enough to trust a score."""
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"turns": [list(turn) for turn in self.turns]}

@@ -9,8 +9,8 @@ from torch.nn import functional as F
 
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.schedule import Schedule
-from demeanor.evaluation.folds import validation_rows
 from demeanor.io.networks import Network
+from demeanor.stats.folds import validation_rows
 from demeanor.training.behaviour_networks import Recurrent, ReducedContext
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import fit, shuffled_batches, tensor

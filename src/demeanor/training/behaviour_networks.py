@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from demeanor.primitives.paper import LAYER_SHAPES
+from demeanor.encoders.paper import LAYER_SHAPES
 from demeanor.training.paper_networks import er_convolutions
 
 _CONTEXT_CHANNELS = (96, 96, 96, 128)

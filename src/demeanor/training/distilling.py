@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from demeanor.core.arrays import Ints
 from demeanor.core.schedule import Schedule
-from demeanor.primitives.tone import FLOOR
+from demeanor.encoders.tone import FLOOR
 from demeanor.training.conditioning import conditioned
 from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.mels import log_mels

@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.schedule import Schedule
+from demeanor.encoders.paper import LAYER_SHAPES, OUTPUTS, SECOND, seconds_of
 from demeanor.io.networks import Network
-from demeanor.primitives.paper import LAYER_SHAPES, OUTPUTS, SECOND, seconds_of
 from demeanor.training.export import read_weights, to_onnx
 from demeanor.training.loop import DEVICE, fit, shuffled_batches, tensor
 from demeanor.training.paper_networks import EmotionPrimitives, EmotionRegression

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from demeanor.core.emotions import BASIC_EMOTIONS
-from demeanor.primitives.paper import LAYER_SHAPES
+from demeanor.encoders.paper import LAYER_SHAPES
 
 _KERNELS = (10, 5, 5, 3)
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.signal import RATE
-from demeanor.primitives.tone import FLOOR, TOKEN, WINDOW_SECONDS
+from demeanor.encoders.tone import FLOOR, TOKEN, WINDOW_SECONDS
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels
 from demeanor.training.mels import log_mels, masked

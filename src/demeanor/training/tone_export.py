@@ -10,8 +10,8 @@ from torch import Tensor
 from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import RATE
+from demeanor.encoders.tone import WINDOW_SECONDS, spectrum
 from demeanor.io.networks import Network, in_int8
-from demeanor.primitives.tone import WINDOW_SECONDS, spectrum
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, tensor
 from demeanor.training.rounding import even_out

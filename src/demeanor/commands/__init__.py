@@ -1,0 +1,1 @@
+"""One file for each command: it calls the layers below, then writes."""

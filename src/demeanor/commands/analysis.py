@@ -1,0 +1,102 @@
+"""The tables of `analyze`. Each recording's rows are cached, so that a rerun works out only what is new."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from demeanor.commands.results import Results, problem_table
+from demeanor.core.conversation import Conversation, Problem
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.keys import key_of
+from demeanor.core.progress import progress
+from demeanor.encoders.tone import overall
+from demeanor.io.cache import Cache
+from demeanor.io.exports import dyadic
+from demeanor.models.scorer import Scorer
+from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
+
+_SPEAKER_COLUMNS = [
+    "recording",
+    "speaker",
+    "speech_seconds",
+    "turns",
+    "snr_db",
+    "status",
+    *EMOTIONS,
+    "found_by",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Results):
+    """docs/outputs.md describes the columns. The last two are None without a model."""
+
+    turns: pd.DataFrame
+    timeline: pd.DataFrame
+    speakers: pd.DataFrame
+    pairs: pd.DataFrame
+    codes: pd.DataFrame | None
+    codes_by_recording: pd.DataFrame | None
+
+
+def tabulate(
+    conversations: Sequence[Conversation], problems: Sequence[Problem], scorer: Scorer | None, edition: str
+) -> Analysis:
+    """`edition` is a key that changes with the scorer and with demeanor's code."""
+    cache = Cache.open()
+    rows = [
+        cache.data(key_of(edition, conversation.fingerprint, "rows"), partial(_rows, conversation, scorer))
+        for conversation in progress(conversations, "Scoring")
+    ]
+
+    def table(name: str, columns: list[str]) -> pd.DataFrame:
+        return pd.DataFrame([row for own in rows for row in own[name]], columns=columns)
+
+    codes = table("codes", scorer.columns) if scorer else None
+    return Analysis(
+        problems=problem_table(problems),
+        turns=_turns(conversations),
+        timeline=_timeline(conversations),
+        speakers=table("speakers", _SPEAKER_COLUMNS),
+        pairs=table("pairs", PAIR_COLUMNS).round(4),
+        codes=codes,
+        codes_by_recording=dyadic(codes)
+        if codes is not None and len(codes) and "start" not in codes
+        else None,
+    )
+
+
+def _rows(conversation: Conversation, scorer: Scorer | None) -> dict[str, list[Any]]:
+    return {
+        "speakers": list(_speaker_rows(conversation)),
+        "pairs": list(pair_rows(conversation)),
+        "codes": scorer.score(scorer.subjects(conversation)).to_numpy().tolist() if scorer else [],
+    }
+
+
+def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
+    for name, voice in conversation.voices.items():
+        turns = sum(turn.speaker == name for turn in conversation.turns)
+        measures = round(voice.speech.seconds, 2), turns, round(voice.snr_db, 1), voice.status.value
+        yield conversation.id, name, *measures, *overall(voice.emotions).round(4), conversation.source
+
+
+def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
+    rows = [(c.id, turn.speaker, turn.start, turn.end, turn.text) for c in conversations for turn in c.turns]
+    return pd.DataFrame(rows, columns=["recording", "speaker", "start", "end", "text"]).round(3)
+
+
+def _timeline(conversations: Sequence[Conversation]) -> pd.DataFrame:
+    emotions = {(c.id, name): voice.emotions for c in conversations for name, voice in c.voices.items()}
+    parts = [np.column_stack([frames.start, frames.end, frames.values]) for frames in emotions.values()]
+    numbers = np.concatenate([np.empty((0, 2 + len(EMOTIONS))), *parts])
+    times, probabilities = numbers[:, :2].round(3), numbers[:, 2:]
+    who = pd.DataFrame(list(emotions), columns=["recording", "speaker"], dtype=str)
+    table = who.loc[who.index.repeat(list(map(len, parts)))].reset_index(drop=True)
+    table[["start", "end"]] = times
+    table[list(EMOTIONS)] = (probabilities / probabilities.sum(axis=1, keepdims=True)).round(4)
+    return table.sort_values(["recording", "start"], kind="stable", ignore_index=True)

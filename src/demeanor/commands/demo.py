@@ -1,0 +1,40 @@
+"""`demeanor demo`: the whole job, on a small synthetic study."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from demeanor.commands.analyze import analyze
+from demeanor.commands.evaluate import evaluate
+from demeanor.commands.results import Results
+from demeanor.commands.train import train
+from demeanor.io.outputs import output_folder
+from demeanor.listening.batch import AnyPath
+
+STUDY = Path(__file__).parents[1] / "demo_study"
+
+
+@dataclass(frozen=True, eq=False)
+class Demo(Results):
+    evaluation: pd.DataFrame
+    codes: pd.DataFrame
+    """The held-back recording's scores, beside the value that was `planted` in each synthetic voice."""
+
+
+def demo(*, out: AnyPath = "demeanor-demo", jobs: int | None = None) -> Demo:
+    """Copy the synthetic study to `out`, evaluate and train on it, and score a recording that was held back."""
+    out = Path(out)
+    with output_folder(out / "synthetic-study", "demo") as draft:
+        shutil.copytree(STUDY, draft, dirs_exist_ok=True)
+    study = out / "synthetic-study"
+    rated = study / "rated", study / "ratings.csv"
+    evaluation = evaluate(*rated, out=out / "evaluation", jobs=jobs)
+    train(*rated, out=out / "model", jobs=jobs)
+    analysis = analyze(study / "new", model=out / "model", out=out / "results", jobs=jobs)
+    assert analysis.codes is not None
+    planted = pd.read_csv(study / "truth.csv").melt(
+        ["recording", "speaker"], var_name="code", value_name="planted"
+    )
+    return Demo(analysis.problems, evaluation.evaluation, analysis.codes.merge(planted))

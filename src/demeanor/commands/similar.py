@@ -1,0 +1,64 @@
+"""`demeanor similar`: which recordings sound most like each other, as in the second paper's Figure 2."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from demeanor.commands.results import Results, problem_table
+from demeanor.core.errors import StudyError
+from demeanor.core.subject import EVERYONE, Subject
+from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.manifold import check_window
+from demeanor.io.outputs import check_writable, output_folder
+from demeanor.listening.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
+from demeanor.models.similarity import nearest_shares
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity(Results):
+    similarity: pd.DataFrame
+    """A row for each recording: the share of its windows whose nearest window lies in each other recording."""
+    closest: pd.DataFrame
+    """recording, closest, share."""
+
+
+def similar(
+    recordings: Paths,
+    *,
+    out: AnyPath | None = None,
+    window_seconds: int = 5,
+    weights: Paths | None = None,
+    **options: Unpack[BatchOptions],
+) -> Similarity:
+    """Compare recordings in the manifold. `out` gets the tables and a heat map."""
+    check_window(window_seconds)
+    if out is not None:
+        check_writable(Path(out))
+    batch, encoder = Batch(recordings, **options), f"manifold-{window_seconds}s"
+    with batch.workers.capped():
+        conversations, problems = batch.listen(find_encoders([encoder], as_paths(weights)))
+        windows = {
+            c.id: rows for c in conversations if len(rows := Subject(c, EVERYONE).frames(encoder).values)
+        }
+        if len(windows) < 2:
+            why = f" {problems[0].problem} {problems[0].remedy}" if problems else ""
+            raise StudyError(
+                f"Fewer than two recordings have a second of speech to compare.{why}", "Name more."
+            )
+        shares = nearest_shares(list(windows.values()), np.arange(len(windows)))
+    matrix = pd.DataFrame(shares, index=pd.Index(windows, name="recording"), columns=list(windows)).round(4)
+    closest = pd.DataFrame({"closest": matrix.idxmax(axis=1), "share": matrix.max(axis=1)})
+    result = Similarity(
+        problem_table(problems), matrix.reset_index(allow_duplicates=True), closest.reset_index()
+    )
+    if out is not None:
+        from demeanor.report.paper_figures import heat_map
+        from demeanor.report.saving import save_figure
+
+        with output_folder(Path(out), "similar") as draft:
+            result.write(draft)
+            save_figure(heat_map(matrix), draft / "similarity")
+    return result

@@ -1,0 +1,117 @@
+"""The second paper's recipe: each window takes the rating of the nearest rated window."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from demeanor.core.arrays import Bools, Floats, Ints
+from demeanor.core.recipe import Model, Recipe
+from demeanor.core.study import Study
+from demeanor.core.subject import Subject
+from demeanor.io.networks import Network
+from demeanor.models.targets import consensus
+
+_COMPONENTS = 64
+_EPOCHS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Where windows are compared: an encoder's own output, or a projection of it that a fold learned."""
+
+    encoder: str
+    network: Network | None = None
+    centre: Floats | None = None
+    axes: Floats | None = None
+
+    def __call__(self, subject: Subject) -> Floats:
+        rows = subject.frames(self.encoder).values.astype(np.float32)
+        if self.network and len(rows):
+            return self.network(rows)[0]
+        return rows if self.centre is None or self.axes is None else (rows - self.centre) @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class NeighbourModel(Model):
+    """`labels` is (references, codes), NaN where a reference does not vote on a code."""
+
+    space: Space
+    references: Floats
+    labels: Floats
+
+    @property
+    def encoders(self) -> tuple[str, ...]:
+        return (self.space.encoder,)
+
+    def predict(self, subjects: Sequence[Subject]) -> Floats:
+        """The mean of the windows' votes: for two classes, the share for the high one. A tie counts as low."""
+        from demeanor.models.nearest import nearest
+
+        windows = [self.space(subject) for subject in subjects]
+        owners = np.repeat(np.arange(len(subjects)), list(map(len, windows)))
+        queries = np.concatenate([self.references[:0], *filter(len, windows)])
+        scores = np.full((len(subjects), self.labels.shape[1]), np.nan)
+        for code, labels in enumerate(self.labels.T):
+            if np.any(voters := ~np.isnan(labels)):
+                votes = labels[voters][nearest(queries, self.references[voters])]
+                counts = np.bincount(owners, minlength=len(subjects))
+                means = np.bincount(owners, votes, len(subjects)) / counts.clip(1)
+                scores[:, code] = np.where(counts, means, labels[voters].mean())
+        return scores
+
+
+@dataclass(frozen=True)
+class Neighbours(Recipe):
+    """`projection` is learned from the training windows. `balanced` gives low and high ratings as many each."""
+
+    encoder: str = "manifold-5s"
+    projection: Literal["scaled", "pca", "autoencoder", "manifold", "manifold-per-speaker"] | None = None
+    size: Literal["small", "large"] = "small"
+    balanced: bool = True
+    description: ClassVar[str] = "the votes of each window's nearest rated window"
+
+    @property
+    def encoders(self) -> tuple[str, ...]:
+        return (self.encoder,)
+
+    @property
+    def trains_networks(self) -> bool:
+        return self.projection not in (None, "scaled", "pca")
+
+    def fit(self, study: Study) -> NeighbourModel:
+        space = self._space([Space(self.encoder)(subject) for subject in study.subjects])
+        windows = [space(subject) for subject in study.subjects]
+        labels = np.repeat(consensus(study), list(map(len, windows)), axis=0)
+        for column in labels.T if self.balanced else ():
+            rated = ~np.isnan(column)
+            high = column > (0.5 if study.two_classes else np.median(column[rated]) if rated.any() else 0)
+            column[_surplus(rated & high, rated & ~high)] = np.nan
+        return NeighbourModel(space, np.concatenate([rows for rows in windows if len(rows)]), labels)
+
+    def _space(self, sequences: Sequence[Floats]) -> Space:
+        if self.projection is None:
+            return Space(self.encoder)
+        if self.trains_networks:
+            from demeanor.training.manifold import train_manifold
+
+            network = train_manifold(
+                sequences,
+                size=self.size,
+                epochs=_EPOCHS,
+                per_speaker=self.projection == "manifold-per-speaker",
+                plain_autoencoder=self.projection == "autoencoder",
+            )
+            return Space(self.encoder, network)
+        rows = np.concatenate([rows for rows in sequences if len(rows)])
+        axes = np.diag(1 / (rows.std(axis=0) + 1e-6))
+        if self.projection == "pca":
+            axes = axes @ np.linalg.eigh(np.cov(rows @ axes, rowvar=False))[1][:, -_COMPONENTS:]
+        return Space(self.encoder, centre=rows.mean(axis=0), axes=axes.astype(np.float32))
+
+
+def _surplus(first: Bools, second: Bools) -> Ints:
+    """A random choice of the larger class's windows, without which the classes are equal. None if one is empty."""
+    fewer, more = sorted([np.flatnonzero(first), np.flatnonzero(second)], key=len)
+    return np.random.default_rng(0).permutation(more)[len(fewer) or len(more) :]

@@ -1,0 +1,100 @@
+"""One experiment's data, and the cross-validation of its arms, remembered fold by fold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from demeanor.core.arrays import Floats, Ints
+from demeanor.core.conversation import Problem
+from demeanor.core.errors import StudyError
+from demeanor.core.keys import key_of
+from demeanor.core.recipe import Recipe
+from demeanor.core.study import Study
+from demeanor.encoders.encoders import Encoder, find_encoders
+from demeanor.evaluation.cross_validation import Predictions, cross_validate
+from demeanor.evaluation.protocols import Protocol
+from demeanor.io.cache import Cache
+from demeanor.io.networks import Network
+from demeanor.listening.batch import Batch
+from demeanor.models import table
+from demeanor.research.emotions import provenance
+from demeanor.research.emotions.clips import labelled_clips, speakers_of
+from demeanor.research.emotions.training import paper_network
+from demeanor.research.experiments.catalogue import Arm, Emotions, Experiment
+from demeanor.stats.folds import group_order
+from demeanor.study.loading import load_study
+from demeanor.study.sheet import Sheet
+
+_FOLDS = 5
+
+
+@dataclass(eq=False)
+class Trial:
+    experiment: Experiment
+    batch: Batch
+    sheet: Sheet
+    weights: Sequence[Path]
+    corpus: Path | None
+    protocol: Protocol
+    as_published: bool
+    problems: list[Problem] = field(default_factory=list)
+
+    def recipe(self, arm: Arm) -> Recipe:
+        return table.as_published(arm.recipe) if self.as_published else arm.recipe
+
+    def study(self, arm: Arm) -> Study:
+        return self._studies[arm.emotions][0]
+
+    def folds(self, arm: Arm) -> Ints:
+        return self.protocol.folds(self.study(arm).groups, _FOLDS)
+
+    def predictions(self, arm: Arm) -> Predictions:
+        """A fold that any experiment has already run on the same data is not run again."""
+        (study, encoders), folds, recipe = self._studies[arm.emotions], self.folds(arm), self.recipe(arm)
+        key = key_of(
+            version("demeanor"),
+            recipe,
+            [encoder.fingerprint for encoder in encoders if encoder.name in recipe.encoders],
+            [(s.conversation.content, s.speaker, list(s.speech)) for s in study.subjects],
+            *(array.tolist() for array in (study.ratings, study.groups, folds)),
+        )
+        return cross_validate(recipe, study, folds, run=partial(self._remembered, key))
+
+    def _remembered(self, key: str, task: Callable[[int], Floats], folds: Sequence[int]) -> Iterator[Floats]:
+        cache = Cache.open()
+        pending = [fold for fold in folds if not cache.holds(key_of(key, fold))]
+        results = self.batch.workers.folds(task, pending)
+        for fold in folds:
+            scores = next(results) if fold in pending else np.empty(0)
+            yield np.array(cache.data(key_of(key, fold), scores.tolist))
+
+    @cached_property
+    def _studies(self) -> dict[Emotions, tuple[Study, tuple[Encoder, ...]]]:
+        arms, ratings, studies = self.experiment.arms, self.sheet.read(), {}
+        for emotions in sorted({arm.emotions for arm in arms}, reverse=True):
+            names = [name for arm in arms if arm.emotions == emotions for name in arm.recipe.encoders]
+            encoders = find_encoders(names, self.weights)
+            if emotions != "given":
+                network = self._control(emotions)
+                encoders = tuple(replace(encoder, network=network) for encoder in encoders)
+            study, self.problems = load_study(self.batch, ratings, encoders)
+            studies[emotions] = self.protocol.study(study), encoders
+        return studies
+
+    def _control(self, emotions: Emotions) -> Network:
+        if emotions == "random":
+            from demeanor.training.paper_emotions import untrained
+
+            return untrained(provenance.load("paper", self.weights)[0])
+        if self.corpus is None:
+            raise StudyError(
+                "This experiment trains the emotion network again, on half of its speakers.",
+                "Name the corpus that it was trained on with --corpus.",
+            )
+        clips = labelled_clips([self.corpus])
+        half = group_order(speakers_of(clips).to_numpy()) % 2 == 0
+        return paper_network(clips[half | (clips["part"] == "choosing")], as_published=self.as_published)

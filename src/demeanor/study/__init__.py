@@ -1,0 +1,1 @@
+"""From sheets and recordings to a `Study`."""
