@@ -1,29 +1,42 @@
 """Test recordings, made from the demo's synthetic speech."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 import soxr
 
-from demeanor.commands.demo import STUDY
+import demeanor
 from demeanor.core.signal import RATE
 from demeanor.io.audio import read_samples
 
-CONVERSATION = STUDY / "new" / "synthetic_25.opus"
+CONVERSATION = Path(demeanor.__file__).parent / "demo_study" / "new" / "synthetic_25.opus"
 
 
 def speech(seconds=8):
     return read_samples(CONVERSATION)[: int(seconds * RATE)]
 
 
-def write(path, samples, *, codec="pcm_s16le", rate=RATE, layout="mono", container=None, audio_from=None):
+def write(
+    path,
+    samples,
+    *,
+    codec="pcm_s16le",
+    rate=RATE,
+    layout="mono",
+    container=None,
+    audio_from=None,
+    options=None,
+    title=None,
+):
     """With `audio_from`, a video track starts at 0 and the sound that many seconds later."""
     sound = np.tile(soxr.resample(samples, RATE, rate), (av.AudioLayout(layout).nb_channels, 1))
-    with av.open(path, "w", format=container) as file:
+    with av.open(path, "w", format=container, container_options=options) as file:
+        file.metadata.update({"title": title} if title else {})
         track = file.add_stream(codec, rate=rate, layout=layout)
         if codec in ("wmav2", "mp3"):
-            track.bit_rate = 96_000
+            track.codec_context.bit_rate = 96_000
         if audio_from is not None:
             video = file.add_stream(
                 "mpeg4" if container is None else "mpeg2video", rate=25, width=32, height=32

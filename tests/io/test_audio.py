@@ -35,11 +35,45 @@ def test_sound_that_starts_after_the_picture_keeps_its_times(tmp_path, name, con
     assert delay_of(read_samples(path)) == pytest.approx(1.5, abs=0.05)
 
 
-@pytest.mark.parametrize("length", [0, 0xFFFF_FFFF])
+@pytest.mark.parametrize("length", [0, 0x7FFF_0000, 0x7FFF_F000, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF])
 def test_a_streamed_wav_with_no_length_is_whole(tmp_path, length):
     media.state_length(media.write(tmp_path / "a.wav", SPEECH), length)
     with open_audio(tmp_path / "a.wav") as audio:
         assert (len(audio), audio.damage) == (len(SPEECH), None)
+
+
+@pytest.mark.parametrize("length", [10**6, 2_100_000_000, 2_500_000_000, 4_200_000_000])
+def test_a_wav_that_is_shorter_than_it_states_is_truncated(tmp_path, length):
+    media.state_length(media.write(tmp_path / "a.wav", SPEECH), length)
+    with open_audio(tmp_path / "a.wav") as audio:
+        assert "truncated: it stops at 4.0 s" in audio.damage
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.wav", {"rf64": "always"}), ("a.w64", {}), ("a.aiff", {})])
+def test_the_formats_for_long_recordings_show_a_cut_too(tmp_path, name, options):
+    codec = "pcm_s16be" if name == "a.aiff" else "pcm_s16le"
+    path = media.write(tmp_path / name, SPEECH, codec=codec, options=options)
+    with open_audio(path) as audio:
+        assert audio.damage is None
+    path.write_bytes(path.read_bytes()[:64_000])
+    with open_audio(path) as audio:
+        assert "truncated: it stops at 2.0 s" in audio.damage
+
+
+@pytest.mark.parametrize("rate", [1, 100, 2_000_000_000])
+def test_an_impossible_sample_rate_is_refused(tmp_path, rate):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(bytes(200_000))
+    with pytest.raises(RecordingError, match=f"sample rate of {rate:,} Hz"):
+        open_audio(tmp_path / "a.wav")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_tag_that_is_not_utf8_is_no_obstacle(tmp_path):
+    path = media.write(tmp_path / "a.wav", SPEECH, title="Zo?")
+    path.write_bytes(path.read_bytes().replace(b"Zo?", "Zoë".encode("latin-1"), 1))
+    assert len(read_samples(path)) == len(SPEECH)
 
 
 PLAYLISTS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -23,10 +23,14 @@ from demeanor.io.damage import Packets, find_damage
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
+# In Hz. A header that says less would blow a small file up to days of sound.
+_LOWEST_RATE, _HIGHEST_RATE = 4_000, 768_000
 _BYTES_IN_MEMORY = 48 * 2**20
 _BLOCK = 2**16
 # WAV otherwise comes in packets so small that handling them costs ten times as much as reading them.
 _LARGE_PACKETS = {"max_size": str(2**17), "max_probe_packets": "1"}
+# Before version 19, PyAV fails on a tag that is not UTF-8 unless told otherwise. Since then it has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _EXPORT_AGAIN = "Check that it plays, and copy or export it again."
 
 
@@ -120,7 +124,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
     options = {"protocol_whitelist": "none"} | (_LARGE_PACKETS if path.suffix.lower() == ".wav" else {})
     with (
         _File(io.FileIO(path)) as file,
-        av.open(file, "r", container_options=options, metadata_errors="replace") as source,
+        av.open(file, "r", container_options=options, **_ANY_TAGS) as source,
     ):
         yield source
 
@@ -152,20 +156,20 @@ def _decode(source: InputContainer, path: Path) -> Audio:
     track = source.streams.audio[0]
     declared = float(track.duration * track.time_base) if track.duration and track.time_base else 0.0
     # A WAV file that was streamed declares the longest length that its header can hold.
-    _check_limits(path, 0 if source.format.name == "wav" else declared, track.channels)
-    if track.channels == 0:
+    _check_limits(path, 0 if source.format.name == "wav" else declared, track.codec_context.channels)
+    if track.codec_context.channels == 0:
         raise RecordingError(f"{path.name} is corrupt, or is not audio or video.", _EXPORT_AGAIN)
 
     # The track's own layout follows the decoder, which may change it partway.
-    layout = av.AudioLayout(track.layout)
+    layout = av.AudioLayout(track.codec_context.layout)
     audio, packets = Audio(layout.nb_channels), Packets(source, track)
     for start, frames in runs(source, track, iter(packets)):
-        _check_limits(path, start, track.channels)
+        _check_limits(path, start, audio.n_channels)
         for missing in range(round(start * RATE) - len(audio), 0, -_BLOCK):
             audio.append(np.zeros((min(missing, _BLOCK), audio.n_channels), np.float32))
-        for block in _resampled(frames, layout):
+        for block in _resampled(path, frames, layout):
             audio.append(_without_wild_samples(block))
-            _check_limits(path, audio.seconds, track.channels)
+            _check_limits(path, audio.seconds, audio.n_channels)
 
     if not len(audio):
         raise RecordingError(f"{path.name} is empty: it holds no sound.", _EXPORT_AGAIN)
@@ -189,9 +193,15 @@ def _without_wild_samples(block: Floats) -> Floats:
     return block if sane.all() else np.where(sane, block, 0)
 
 
-def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:
+def _resampled(path: Path, frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:
     """Blocks at `RATE`, shape (n_samples, n_channels), from frames of one format."""
     first = next(frames)
+    if not _LOWEST_RATE <= first.rate <= _HIGHEST_RATE:
+        raise RecordingError(
+            f"{path.name} states a sample rate of {first.rate:,} Hz; "
+            f"recordings of speech have {_LOWEST_RATE:,} to {_HIGHEST_RATE:,}.",
+            _EXPORT_AGAIN,
+        )
     to_float = av.AudioResampler("flt", layout)
     resampler = soxr.ResampleStream(first.rate, RATE, layout.nb_channels)
     # Codec frames last a few milliseconds; converting them in bulk is several times faster.

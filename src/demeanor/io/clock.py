@@ -40,7 +40,7 @@ def runs(
 
 def _opens_with_priming(source: InputContainer, track: av.AudioStream, opening: float) -> bool:
     """Whether the file's clock starts a frame before the sound that was encoded, and the file does not say so."""
-    match track.codec.canonical_name:
+    match track.codec_context.codec.canonical_name:
         case "aac":
             unstated = source.format.name in ("aac", "mpegts")
         case "wmav1" | "wmav2":

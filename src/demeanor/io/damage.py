@@ -8,6 +8,8 @@ from av.container import InputContainer
 
 _PEEK = 2**16
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+# What programs state, give or take a header, when they stream a WAV file and cannot know its length.
+_UNKNOWN_LENGTHS = (0x7FFF_0000, 0x7FFF_F000, 2**31, 2**32)
 # Seconds by which the sound may fall short of the stated length, in containers that count their samples.
 _SLACK = {"flac": 0.01, "mp3": 0.25, "mov": 0.5}
 
@@ -18,7 +20,7 @@ class Packets:
     def __init__(self, source: InputContainer, track: av.AudioStream) -> None:
         self._packets = source.demux(track)
         # These have frames of one size, give or take padding, and their decoders patch up a short one.
-        self._even = track.codec.canonical_name in ("ac3", "mp2")
+        self._even = track.codec_context.codec.canonical_name in ("ac3", "mp2")
         self.container = source.format.name.partition(",")[0]
         self.n_bad, self.last_is_bad, self.broke_off = 0, False, False
 
@@ -59,9 +61,13 @@ def _is_truncated(path: Path, packets: Packets, declared: float, decoded: float)
         file.seek(max(size - _PEEK, 0))
         tail = file.read()
     if head.startswith(b"RIFF"):
-        # Streamed files state 0 or a huge length.
-        return size + 1024 < int.from_bytes(head[4:8], "little") < 0x7FFF_0000
+        stated = int.from_bytes(head[4:8], "little")
+        return size + 1024 < stated and all(abs(stated - mark) > 256 for mark in _UNKNOWN_LENGTHS)
     match packets.container:
+        case "wav" if head[12:16] == b"ds64":
+            return size + 1024 < int.from_bytes(head[20:28], "little", signed=True)
+        case "w64":
+            return size + 1024 < int.from_bytes(head[16:24], "little") < 2**62
         case "asf" if (properties := head.find(_ASF_FILE_PROPERTIES)) >= 0:
             return size + 1024 < int.from_bytes(head[properties + 40 : properties + 48], "little")
         case "ogg":

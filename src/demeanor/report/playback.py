@@ -29,8 +29,8 @@ def browsers_play(recording: Recording) -> bool:
     if others or path.suffix.lower() not in _CODECS:
         return False
     with open_media(path) as source:
-        track = source.streams.audio[0]
-        return track.codec.canonical_name in _CODECS[path.suffix.lower()] and track.channels <= 2
+        first, *more = (track.codec_context for track in source.streams.audio if track.codec_context)
+        return not more and first.codec.canonical_name in _CODECS[path.suffix.lower()] and first.channels <= 2
 
 
 def playable_copy(conversation: Conversation, draft: Draft) -> Path:
