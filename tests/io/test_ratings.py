@@ -71,6 +71,11 @@ def test_a_sheet_saved_another_way_gives_the_clean_result(sheet, text, encoding)
     assert rows(read_ratings(sheet(text, encoding))) == ROWS
 
 
+def test_cyrillic_from_windows_is_cyrillic(sheet):
+    text = "recording,speaker,теплота,критика\nc01,жена,3,1\nc01,муж,4,2\n"
+    assert rows(read_ratings(sheet(text, "cp1251")))[0] == ("c01", "жена", "", "теплота", 3)
+
+
 def test_a_data_frame_reads_like_its_file():
     frame = pd.DataFrame(ROWS, columns=[*KEY, "value"])
     assert rows(read_ratings(frame)) == rows(read_ratings(frame.set_index("recording"))) == ROWS

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError, StudyError
 from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, unclear, words
+from demeanor.io.extent import MAX_CELLS
 from demeanor.io.text import read_bytes, read_text
 from demeanor.io.workbooks import SPSS, WORKBOOKS, read_spss, read_workbook
 
@@ -126,7 +127,7 @@ def _sheet_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterat
     try:
         sheets = [read_spss(content)] if path.suffix.lower() in SPSS else read_workbook(path, content)
     except Exception as cause:  # Damaged files fail in these libraries with every kind of error.
-        remedy = "Check that it opens without a password, and save it again or as CSV."
+        remedy = "Copy the table into a new file without a password, or save it as CSV."
         raise error(f"{path.name} cannot be read as a {path.suffix} file: {cause}.", remedy) from cause
     tables = [sheet for sheet in sheets if _header(_top(enumerate(sheet.rows)), is_key).keyed]
     if len(tables) > 1:
@@ -196,7 +197,8 @@ def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorEr
     width = len(header.cells)
     # Files that were pasted together repeat their header.
     repeat = dict(top)[header.line]
-    lines, body = [], []
+    lines: list[int] = []
+    body: list[list[str]] = []
     for line, cells in itertools.chain(top, rows):
         if line <= header.line or cells == repeat or not "".join(cells).strip():
             continue
@@ -207,6 +209,10 @@ def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorEr
                     "Give every column a header, and put quotes around a cell that holds a comma.",
                 )
             cells = cells[:width] + [""] * (width - len(cells))
+        if len(body) * width > MAX_CELLS:
+            raise error(
+                f"{name} is too large: the limit is {MAX_CELLS:,} cells.", "Keep only what is needed."
+            )
         lines.append(line)
         body.append(cells)
 

@@ -5,10 +5,16 @@ import re
 import unicodedata
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
+
+from charset_normalizer import from_bytes
 
 from demeanor.core.errors import DemeanorError
 
 MAX_MEGABYTES = 100
+_MAX_DEPTH, _MAX_ELEMENTS = 100, 3_000_000
+# With more to choose from, a sheet whose only accent is in `mère` comes out as Czech or Chinese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253"]
 
 
 def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
@@ -28,18 +34,28 @@ def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
 
 
 def read_text(path: Path, error: type[DemeanorError]) -> str:
-    """UTF-8, UTF-16 with its byte-order mark, or Windows-1252. Every line ends in a bare newline."""
-    from bs4.dammit import UnicodeDammit
-
-    content = read_bytes(path, error)
-    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup
-    if text is None or decoded.contains_replacement_characters or "\0" in text:
+    """Every line ends in a bare newline."""
+    decoded = from_bytes(read_bytes(path, error), cp_isolation=_ENCODINGS).best()
+    if decoded is None or "\0" in (text := str(decoded)):
         raise error(
             f"{path.name} is not text in an encoding that can be read.",
             "Save it again as UTF-8 text, or check its suffix.",
         )
     return unicodedata.normalize("NFC", re.sub("\r(\r?\n)?", "\n", text))
+
+
+def parse_xml(document: str | bytes) -> ElementTree.Element:
+    """Raises `SyntaxError`, also for a shape that no editor writes and that would take hours to walk."""
+    depth = 0
+    source = io.StringIO(document) if isinstance(document, str) else io.BytesIO(document)
+    for count, (event, element) in enumerate(ElementTree.iterparse(source, ("start", "end"))):
+        depth += 1 if event == "start" else -1
+        if depth > _MAX_DEPTH:
+            raise SyntaxError(f"its parts are nested more than {_MAX_DEPTH} deep")
+        if count > 2 * _MAX_ELEMENTS:
+            raise SyntaxError(f"it has more than {_MAX_ELEMENTS:,} parts")
+        root: ElementTree.Element = element
+    return root
 
 
 def _check_size(path: Path, size: int, error: type[DemeanorError]) -> None:

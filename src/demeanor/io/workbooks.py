@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from demeanor.io.cells import to_text
+from demeanor.io.extent import check_cells, check_extent
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SPSS = (".sav", ".zsav")
-# A sheet is unpacked as a full rectangle, so one stray cell far away could fill the memory.
-_MAX_CELLS = 50_000_000
 
 
 class Sheet(NamedTuple):
@@ -23,14 +22,17 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
     """Every visible sheet as it is shown: formulas' saved values, merged cells filled, ids padded."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    if content.startswith(b"PK"):
+        check_extent(content)
     digits = _padded_columns(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sees_merges = path.suffix.lower() != ".ods"
-    sheets = []
+    sheets: list[Sheet] = []
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=sees_merges)
+        check_cells(*(sheet.end or (0, 0)), sum(len(row) for other in sheets for row in other.rows))
         rows = [list(map(to_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in (sheet.merged_cell_ranges if sees_merges else None) or ():
             for row in rows[top + 1 : bottom + 1]:
@@ -48,9 +50,6 @@ def _padded_columns(content: bytes) -> dict[str, dict[int, int]]:
 
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            if (sheet.max_row or 0) * (sheet.max_column or 0) > _MAX_CELLS:
-                raise ValueError(f"its cells span {sheet.calculate_dimension()}, which is too large")
         return {
             sheet.title: {
                 cell.column - 1: len(cell.number_format)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -32,6 +32,10 @@ class Ratings:
     """In the sheet's order."""
     attributes: pd.DataFrame
     """One row per recording and speaker: those two, group (blank if none), and descriptive columns."""
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The labels of each categorical code. Its `value` is a label's index here."""
+    notes: list[str] = field(default_factory=list)
+    """How the sheet was read, and what was passed over without harm."""
 
 
 def read_ratings(

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
 from demeanor.io.cells import to_number
-from demeanor.io.text import read_text
+from demeanor.io.text import parse_xml, read_text
 from demeanor.io.turns.source import checked
 from demeanor.io.turns.tiers import Tier, from_tier
 
@@ -26,8 +26,8 @@ _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 
 def read_eaf(path: Path, recording: str) -> list[Turn]:
     try:
-        root = ElementTree.fromstring(read_text(path, RecordingError).lstrip())
-    except (ElementTree.ParseError, ValueError) as error:
+        root = parse_xml(read_text(path, RecordingError).lstrip())
+    except (SyntaxError, ValueError) as error:
         raise RecordingError(f"{path.name} is not valid XML: {error}.", _SAVE_AGAIN) from error
     if root.tag != "ANNOTATION_DOCUMENT":
         raise RecordingError(f"{path.name} is not an ELAN file.", _SAVE_AGAIN)

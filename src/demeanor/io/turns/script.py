@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from demeanor.core.errors import RecordingError
-from demeanor.io.text import read_bytes, read_text
+from demeanor.io.text import parse_xml, read_bytes, read_text
 from demeanor.io.turns.names import split_names
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -43,7 +43,7 @@ def _paragraphs(path: Path) -> Iterator[str]:
     """A Word document's paragraphs, with tracked changes accepted. A table row is `first cell: the rest`."""
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path, RecordingError))) as archive:
-            document = ElementTree.fromstring(archive.read("word/document.xml"))
+            document = parse_xml(archive.read("word/document.xml"))
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -53,10 +53,12 @@ def _paragraphs(path: Path) -> Iterator[str]:
         ValueError,
         SyntaxError,
     ) as error:
-        raise RecordingError(f"{path.name} is not a Word document.", "Save it again as .docx.") from error
+        raise RecordingError(
+            f"{path.name} is not a Word document: {error}.", "Save it again as .docx."
+        ) from error
     for block in document.iterfind(f"{_WORD}body/*"):
         for row in block.findall(f"{_WORD}tr"):
-            cells = [" ".join(_text(cell).split()) for cell in row.iter(f"{_WORD}tc")]
+            cells = [" ".join(_text(cell).split()) for cell in row.iterfind(f"{_WORD}tc")]
             name, *said = [cell for cell in cells if cell and not re.fullmatch(rf"\d+|{_STAMP}", cell)] or [
                 ""
             ]
