@@ -12,25 +12,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.evaluate import Bench
-from demeanor.models.table import DEFAULT, find_recipe
+from demeanor.commands.validation import prepare
+from demeanor.models.recipes import DEFAULT, RECIPES
 from demeanor.report.moments import telling_moments
-from demeanor.study.sheet import split_options
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("study", type=Path)
     folder = parser.parse_args().study
-    batch, sheet = split_options(
-        folder / "recordings", folder / "ratings.csv", {"codes": ["burst"], "jobs": 1}
-    )
-    bench = Bench.prepare(batch, sheet, {DEFAULT: find_recipe(DEFAULT)}, [])
+    rated = folder / "recordings", folder / "ratings.csv"
+    study, recipes = prepare(*rated, {DEFAULT: RECIPES[DEFAULT]}, {"codes": ["burst"], "jobs": 1})
     planted = pd.read_csv(folder / "planted.csv").query("emotion != 'neutral'")
     bursts = {(row.recording, row.speaker): (row.start, row.end) for row in planted.itertuples()}
-    study, hits = bench.study, []
+    hits = []
     for group in np.unique(study.groups):
-        model = bench.recipes[DEFAULT].fit(study[study.groups != group])
+        model = recipes[DEFAULT].fit(study[study.groups != group])
         for subject in study[study.groups == group].subjects:
             if burst := bursts.get((subject.conversation.id, subject.speaker)):
                 course = model.course(subject)

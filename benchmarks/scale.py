@@ -12,19 +12,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from demeanor.commands.evaluate import Bench
+from demeanor.commands.validation import validate
 from demeanor.core.conversation import Conversation, Status, Voice
 from demeanor.core.frames import Frames, numbered
 from demeanor.core.recording import Recording
 from demeanor.core.spans import Spans
-from demeanor.core.study import Study
 from demeanor.core.subject import Subject
 from demeanor.core.turns import Turns
 from demeanor.evaluation.protocols import Protocol
 from demeanor.io.cache import Cache, StoredFrames
-from demeanor.listening.batch import Batch
-from demeanor.models.table import RECIPES
-from demeanor.study.sheet import Sheet
+from demeanor.models.recipes import RECIPES
+from demeanor.study.codes import Code, Scale
+from demeanor.study.study import Study
 
 _SHAPES = {
     "tone": (300, 775, np.float16),
@@ -43,7 +42,9 @@ def random_primitives(cache: Cache, name: str) -> StoredFrames:
             rng.normal(size=(rows, width)).astype(kind), times[:-1], times[1:], numbered("x", width)
         )
 
-    return StoredFrames({e: cache.frames(f"{name}{e}", lambda e=e: frames(*_SHAPES[e])) for e in _SHAPES})
+    for encoder, shape in _SHAPES.items():
+        cache.put_frames(name + encoder, frames(*shape))
+    return StoredFrames(cache, {encoder: name + encoder for encoder in _SHAPES})
 
 
 def made_up_study(n_recordings: int, stored: list[StoredFrames]) -> Study:
@@ -58,18 +59,21 @@ def made_up_study(n_recordings: int, stored: list[StoredFrames]) -> Study:
         conversation = Conversation(recording, name, 600, Turns.from_spans(speech), "made up", True, voices)
         subjects += [Subject(conversation, who) for who in speech]
     ratings = rng.normal(size=(len(subjects), _CODES, 1)) + rng.normal(size=(len(subjects), _CODES, _RATERS))
-    return Study(tuple(subjects), numbered("code", _CODES), ratings, np.arange(len(subjects)) // 2)
+    return Study(
+        tuple(subjects),
+        tuple(Code(name, Scale(-9, 9)) for name in numbered("code", _CODES)),
+        ratings,
+        np.arange(len(subjects)) // 2,
+    )
 
 
 def main() -> None:
     with TemporaryDirectory() as os.environ["DEMEANOR_CACHE"]:
         stored = [random_primitives(Cache.open(), str(index)) for index in range(100)]
         for size in map(int, sys.argv[1:]):
-            bench = Bench(
-                Batch(()), Sheet(""), {"auto": RECIPES["auto"]}, (), made_up_study(size, stored), []
-            )
+            study = made_up_study(size, stored)
             start = time.process_time()
-            bench.evaluate(Protocol(), curves=True)
+            validate(study, {"auto": RECIPES["auto"]}, Protocol(), {}, curves=True)
             print(f"{size} synthetic recordings: {time.process_time() - start:.0f} s of CPU", flush=True)
 
 

@@ -10,15 +10,12 @@ import time
 
 import numpy as np
 
+import demeanor
 from demeanor.core.extras import require_torch
-from demeanor.encoders.encoders import find_encoders
-from demeanor.evaluation.cross_validation import cross_validate
-from demeanor.listening.batch import Batch
-from demeanor.models.table import find_recipe
+from demeanor.models.cross_validation import cross_validate
+from demeanor.models.recipes import RECIPES
 from demeanor.stats.folds import assign_folds
 from demeanor.stats.metrics import correlation, weighted_accuracy
-from demeanor.study.loading import load_study
-from demeanor.study.sheet import Sheet
 
 
 def main() -> None:
@@ -29,13 +26,12 @@ def main() -> None:
     parser.add_argument("--folds", type=int, default=5)
     options = parser.parse_args()
     require_torch(jobs=1)
-    batch = Batch(options.recordings, speakers=options.speakers)
-    study, _ = load_study(batch, Sheet(options.ratings).read(), find_encoders(["er4"]))
-    for name, published in (("ours", False), ("paper", True)):
+    study = demeanor.load_study(options.recordings, options.ratings, speakers=options.speakers).encoded(
+        ["er4"]
+    )
+    for name, recipe in (("ours", RECIPES["ebp4"]), ("paper", RECIPES["ebp4"].as_published())):
         start = time.process_time()
-        result = cross_validate(
-            find_recipe("ebp4", published=published), study, assign_folds(study.groups, options.folds)
-        )
+        result = cross_validate(recipe, study, assign_folds(study.groups, options.folds))
         seconds = time.process_time() - start
         accuracy = np.mean(
             [weighted_accuracy(*pair) for pair in zip(*(side.T for side in result.classes()), strict=True)]

@@ -4,8 +4,8 @@ import onnx
 import torch
 
 from demeanor.acoustics.logmel import N_BANDS
+from demeanor.encoders.whisper import WHISPER_TINY
 from demeanor.io.networks import SHIPPED, in_int8
-from demeanor.research.emotions.training import WHISPER_TINY
 from demeanor.training.export import to_onnx
 from demeanor.training.whisper_networks import FrozenWhisper
 

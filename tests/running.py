@@ -34,5 +34,5 @@ def files_of(folder):
     return {
         name.as_posix(): (folder / name).read_bytes()
         for name in names
-        if not name.parts[0].startswith((".", "earlier"))
+        if not name.parts[0].startswith((".", "edited"))
     }

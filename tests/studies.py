@@ -8,9 +8,10 @@ from demeanor.core.conversation import Conversation, Status, Voice
 from demeanor.core.frames import Frames, numbered
 from demeanor.core.recording import Recording
 from demeanor.core.spans import Spans
-from demeanor.core.study import Study
 from demeanor.core.subject import Subject
 from demeanor.core.turns import Turns
+from demeanor.study.codes import Code, Scale
+from demeanor.study.study import Study
 
 
 class AnyEncoder(dict):
@@ -42,7 +43,11 @@ def study(sequences, ratings, groups=None):
     ratings = np.asarray(ratings, float)
     ratings = ratings.reshape(ratings.shape + (1,) * (3 - ratings.ndim))
     subjects = tuple(subject(rows, f"r{index}") for index, rows in enumerate(sequences))
-    codes = numbered("code", ratings.shape[1])
+    binary = [bool(np.isin(own[~np.isnan(own)], (0, 1)).all()) for own in ratings.swapaxes(0, 1)]
+    codes = tuple(
+        Code(f"code_{i}", Scale(np.nanmin(ratings), np.nanmax(ratings), each))
+        for i, each in enumerate(binary)
+    )
     return Study(subjects, codes, ratings, np.arange(len(subjects)) if groups is None else np.asarray(groups))
 
 

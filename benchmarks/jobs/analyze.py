@@ -10,7 +10,7 @@ from benchmarks.tables import Comparison
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.encoders import speech as primitives
-from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.encoder import find_encoders
 from demeanor.speakers.segmentation import SEGMENTATION
 
 _PEER = "openSMILE eGeMAPS"

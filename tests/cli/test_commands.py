@@ -63,7 +63,7 @@ def test_help_and_features_load_only_what_they_need(tmp_path):
     features = "features", media.CONVERSATION, "--set", "lld420", "--out", tmp_path / "a.npy"
     # The first run may compile.
     assert CliRunner().invoke(app, list(map(os.fspath, features))).exit_code == 0
-    run = command(*features, TEST_FORBIDDEN="pandas scipy.linalg")
+    run = command(*features, TEST_FORBIDDEN="pandas")
     assert run.returncode == 0, run.stderr
 
 

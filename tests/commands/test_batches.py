@@ -14,10 +14,10 @@ def test_the_cache_is_private_limited_and_clears_nothing_else(tmp_path, monkeypa
     (tmp_path / "thesis.txt").write_text("mine")
     cache = Cache.open()
     for age, key in enumerate("abc"):
-        cache.data(key, lambda: "x" * 98)
+        cache.data(key, lambda: "x" * 94)
         os.utime(cache.folder / f"{key}.json", (100 - age, 100 - age))
     cache.trim(used_before=time.time(), limit=250)
-    assert [cache.holds(key) for key in "abc"] == [True, True, False]
+    assert [bool(cache.get(key)) for key in "abc"] == [True, True, False]
     assert sys.platform == "win32" or stat.S_IMODE(cache.folder.stat().st_mode) == 0o700
     assert demeanor.cache(clear=True).megabytes == 0
     assert (tmp_path / "thesis.txt").exists()

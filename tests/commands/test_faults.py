@@ -13,7 +13,7 @@ import pytest
 from running import command, files_of
 
 import demeanor
-from demeanor.listening import batch
+from demeanor.listening.steps import Listener
 from demeanor.listening.workers import Workers
 
 
@@ -70,13 +70,13 @@ def test_an_item_that_kills_its_worker_costs_only_itself():
 def test_a_recording_that_crashes_is_survived_when_it_is_the_only_one_left(pair, monkeypatch):
     demeanor.analyze(pair / "a.wav", speakers=1)
     media.write(pair / "b.wma", media.speech(2.5), codec="wmav2")
-    hear, this_process = batch._hear, os.getpid()
+    this_process = os.getpid()
 
-    def crash(recording, listening, cached_only=False):
-        assert cached_only or os.getpid() != this_process
-        return hear(recording, listening, cached_only=True) if cached_only else os._exit(1)
+    def crash(recording):
+        assert os.getpid() != this_process
+        os._exit(1)
 
-    monkeypatch.setattr(batch, "_hear", crash)
+    monkeypatch.setattr(Listener, "listen", staticmethod(crash))
     result = demeanor.analyze(pair, speakers=1)
     assert result.speakers["recording"].tolist() == ["a"]
     assert "crashed" in result.problems["problem"].item()

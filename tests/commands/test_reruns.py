@@ -8,13 +8,12 @@ import pytest
 from running import files_of
 
 import demeanor
-from demeanor.commands import analysis
 from demeanor.commands import analyze as command
 from demeanor.commands.demo import STUDY
-from demeanor.listening import listener as listening
+from demeanor.listening import sound
 from demeanor.listening.workers import Workers
 from demeanor.report import analysis as report
-from demeanor.report import annotations
+from demeanor.report import annotations, tables
 
 
 @pytest.fixture
@@ -32,8 +31,8 @@ def redone(monkeypatch):
 
         monkeypatch.setattr(module, name, watched)
 
-    spy(listening, "open_recording", "sound", lambda recording: recording.id)
-    spy(analysis, "_rows", "rows", lambda conversation: conversation.id)
+    spy(sound, "open_recording", "sound", lambda recording: recording.id)
+    spy(tables, "_rows", "rows", lambda conversation: conversation.id)
     spy(annotations, "write_turns", "turn files", lambda path: path.stem)
     spy(report, "_heard", "page", lambda conversation: conversation.id)
     return seen
@@ -46,7 +45,7 @@ def test_only_a_new_recording_is_worked_on(few, demo, tmp_path, redone):
     redone.clear()
     again = demeanor.analyze(few, **options)
     assert (redone, files_of(tmp_path / "out")) == ({}, before)
-    assert not (tmp_path / "out" / "earlier").exists()
+    assert not (tmp_path / "out" / "edited").exists()
     for name, table in first.tables.items():
         pd.testing.assert_frame_equal(again.tables[name], table)
 
@@ -93,7 +92,7 @@ def test_a_result_that_was_edited_or_deleted_is_written_again(few, tmp_path):
     (out / "pages" / "synthetic_02.html").unlink()
     demeanor.analyze(few, out=out)
     assert files_of(out) == before
-    assert [path.read_text() for path in out.glob("earlier/*/*/*")] == ["corrected"]
+    assert [path.read_text() for path in out.glob("edited/*/*/*")] == ["corrected"]
 
 
 def test_an_analysis_and_an_evaluation_share_a_folder(demo, tmp_path):
@@ -105,3 +104,13 @@ def test_an_analysis_and_an_evaluation_share_a_folder(demo, tmp_path):
     demeanor.evaluate(STUDY / "rated", STUDY / "ratings.csv", out=out, recipe="ridge")
     assert (out / "report.html").read_bytes() == recording
     assert (out / "evaluation.html").read_bytes() != evaluation
+
+
+def test_a_corrected_word_or_name_redoes_no_acoustics(tmp_path, redone):
+    media.write(tmp_path / "c.wav", media.speech(5.5))
+    for name, word in [("Ann", "waited"), ("Ann", "wanted"), ("Anne", "wanted")]:
+        redone.clear()
+        (tmp_path / "c.csv").write_text(f"speaker,start,end,text\n{name},0,3,I {word}\nBo,3,5,Sorry\n")
+        turns = demeanor.analyze(tmp_path).turns
+        assert turns[["speaker", "text"]].values[0].tolist() == [name, f"I {word}"]
+        assert ("sound" in redone) == (word == "waited")

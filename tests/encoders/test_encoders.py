@@ -7,7 +7,7 @@ from demeanor.core.spans import Spans
 from demeanor.core.subject import Subject
 from demeanor.core.turns import Turn, Turns
 from demeanor.encoders import tone
-from demeanor.encoders.encoders import ENCODERS, find_encoders
+from demeanor.encoders.encoder import ENCODERS, find_encoders
 from demeanor.encoders.speech import Speech
 from demeanor.encoders.turn_taking import turn_taking
 

@@ -9,12 +9,12 @@ from sklearn.metrics import balanced_accuracy_score
 from studies import planted, study
 
 from demeanor.evaluation.breakdowns import subgroups
-from demeanor.evaluation.cross_validation import Predictions
 from demeanor.evaluation.intervals import half_widths
 from demeanor.evaluation.protocols import PROTOCOLS, extremes
 from demeanor.evaluation.verdict import judge
 from demeanor.stats import metrics
 from demeanor.stats.folds import assign_folds, validation_rows
+from demeanor.study.predictions import Predictions
 
 
 @given(st.lists(st.integers(0, 15), min_size=1, max_size=60), st.integers(2, 10))

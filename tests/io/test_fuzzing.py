@@ -13,10 +13,10 @@ from hypothesis import given
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import DemeanorError, ModelError, RecordingError, StudyError
 from demeanor.io.audio import read_samples
-from demeanor.io.model_folder import read_model, write_model
 from demeanor.io.networks import Network
 from demeanor.io.ratings import read_attributes, read_ratings
 from demeanor.io.turns import read_kaldi
+from demeanor.models.folder import read_model, write_model
 from demeanor.research.corpora import read_corpus
 from demeanor.speakers.roles import read_roles
 

@@ -7,13 +7,13 @@ import pytest
 from studies import planted
 
 from demeanor.core.schedule import Schedule
-from demeanor.evaluation.cross_validation import cross_validate
-from demeanor.io.model_folder import write_model
 from demeanor.models.blend import Blend
-from demeanor.models.scorer import load_scorer
+from demeanor.models.cross_validation import cross_validate
+from demeanor.models.folder import read_model, write_model
+from demeanor.models.recipes import RECIPES
 from demeanor.models.sequence import SequenceRecipe
-from demeanor.models.table import RECIPES
 from demeanor.stats.folds import assign_folds
+from demeanor.study.codes import Code, Scale
 
 
 def hurried(recipe, epochs=6):
@@ -30,7 +30,7 @@ def test_a_recipe_learns_numbers_despite_gaps_and_survives_saving(name, tmp_path
     long = name.startswith(("reduced", "span"))
     study, truth = planted(48, seconds=30 if long else 3)
     second = np.where(np.arange(48)[:, None, None] % 3, -study.ratings, np.nan)
-    study = replace(study, codes=("up", "down"), ratings=np.hstack([study.ratings, second]))
+    study = replace(study, codes=study.codes * 2, ratings=np.hstack([study.ratings, second]))
     model = hurried(RECIPES[name]).fit(study[np.arange(36)])
     new = study.subjects[36:]
     scores = model.predict(new)
@@ -41,13 +41,17 @@ def test_a_recipe_learns_numbers_despite_gaps_and_survives_saving(name, tmp_path
     assert model.course(new[0]).values.shape[1] == 2
 
     write_model(model, tmp_path)
-    np.testing.assert_array_equal(load_scorer(tmp_path).predict(new), scores)
+    np.testing.assert_array_equal(read_model(tmp_path).predict(new), scores)
 
 
 @pytest.mark.parametrize("name", ["auto", "ridge", "ebp4", "reduced0", "neighbours"])
 def test_a_recipe_learns_two_classes(name):
     study, truth = planted(60, seconds=30 if name == "reduced0" else 4)
-    study = replace(study, ratings=(truth > 0).astype(float)[:, None, None])
+    study = replace(
+        study,
+        codes=(Code("high", Scale(0, 1, binary=True)),),
+        ratings=(truth > 0).astype(float)[:, None, None],
+    )
     scores = hurried(RECIPES[name]).fit(study[np.arange(40)]).predict(study.subjects[40:])[:, 0]
     assert scores.min() >= 0 and scores.max() <= 1
     assert np.mean((scores > 0.5) == (truth[40:] > 0)) >= 0.75

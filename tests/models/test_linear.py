@@ -8,8 +8,8 @@ from studies import planted, study, subject
 
 from demeanor.models.familiarity import Familiarity
 from demeanor.models.neighbours import Neighbours
+from demeanor.models.recipes import RECIPES
 from demeanor.models.ridge import fit_ridge
-from demeanor.models.table import RECIPES
 from demeanor.models.targets import blend_weights, consensus
 
 

@@ -13,12 +13,11 @@ from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
+from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.speech import Speech
-from demeanor.report.codes import Codebook
-from demeanor.report.likeness import Sampler
+from demeanor.report.codes import explain
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.report.playback import browsers_play
-from demeanor.report.sharing import check_folder, drafting_report
 
 
 def test_the_pair_table_gives_each_speaker_their_own_figures():
@@ -48,14 +47,14 @@ def test_rated_stretches_are_their_own_course():
         }
         for start, score, status in [(0, 2, "ok"), (30, None, "too little speech"), (60, 6, "ok")]
     ]
-    (entry,) = Codebook(None, ["warmth"], [""], np.array([[1], [9]])).explain(None, rows)
+    (entry,) = explain(None, None, rows)
     assert (entry["score"], entry["low"], entry["status"]) == (4, None, "ok")
     assert (entry["raised"], entry["lowered"]) == ([[60, 90, 1]], [[0, 30, -1]])
 
 
 def test_samples_are_whole_windows_on_the_clock_of_the_file():
     sound = np.tile(speech(), 8)
-    sampler = Sampler.find([])
+    (sampler,) = find_encoders(["manifold-samples"])
     frames = sampler(Speech(sound, Spans([(1, 11), (30, 51)])))
     assert np.column_stack([frames.start, frames.end]).tolist() == [[4, 9], [43, 48]]
     assert len(sampler(Speech(sound[: RATE // 2], Spans([(0, 0.5)])))) == 0
@@ -77,15 +76,6 @@ def test_what_browsers_play_depends_on_the_codec_too(tmp_path, name, settings, p
     path = write(tmp_path / name, speech(1), **settings)
     assert browsers_play(Recording("a", (path,))) == plays
     assert not browsers_play(Recording("a", (path, path)))
-
-
-def test_a_shared_folder_is_refused_once_anything_else_has_written_there(tmp_path):
-    with drafting_report(tmp_path, "analyze", share=True) as draft:
-        (draft.path / "turns.csv").write_text("no words")
-    check_folder(tmp_path, share=True)
-    (tmp_path / "turns.csv").write_text("my words")
-    with pytest.raises(demeanor.DemeanorError, match=r"turns\.csv"):
-        check_folder(tmp_path, share=True)
 
 
 def test_a_figure_draws_its_table_and_gives_the_same_bytes_each_time(tmp_path):

@@ -8,7 +8,7 @@ from studies import study
 import demeanor
 from demeanor.commands.demo import STUDY
 from demeanor.core.schedule import Schedule
-from demeanor.evaluation.cross_validation import cross_validate
+from demeanor.models.cross_validation import cross_validate
 from demeanor.models.sequence import SequenceRecipe
 from demeanor.research.experiments.catalogue import EXPERIMENTS
 from demeanor.research.experiments.compose import _script

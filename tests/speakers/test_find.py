@@ -7,16 +7,17 @@ from media import speech, write
 from demeanor.core.errors import ModelError, RecordingError, StudyError
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn
-from demeanor.io.recordings import find_recordings, open_recording
+from demeanor.io.cache import Cache
+from demeanor.io.recordings import find_recordings
+from demeanor.listening.sound import Sound
 from demeanor.listening.turns import Speakers, find_speakers
 from demeanor.speakers import segmentation
-from demeanor.speakers.activity import detect_activity
 
 
 def find(folder, speakers=None):
     (recording,) = find_recordings([folder])
-    with open_recording(recording) as audio:
-        return find_speakers(recording, audio, detect_activity(audio), speakers=speakers)
+    with Sound(recording, Cache.open()) as sound:
+        return find_speakers(sound, {"speakers": speakers})
 
 
 def with_subtitles(folder, *cues):

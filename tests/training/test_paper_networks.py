@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from demeanor.encoders import paper
-from demeanor.models.table import RECIPES
+from demeanor.models.recipes import RECIPES
 from demeanor.training.behaviour import masked_loss
 from demeanor.training.manifold import draw_neighbours, train_manifold
 from demeanor.training.paper_networks import EmotionRegression, er_convolutions

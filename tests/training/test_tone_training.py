@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import torch
 
-from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.tone import FLOOR, TOKEN, spectrum
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels

@@ -5,20 +5,16 @@ times faster when the vectors are spelled out. LLVM maps them onto whatever the 
 
 These functions work only inside `compiled` code. Arrays are contiguous float32, indexed as if flat,
 and bounds are not checked. numba's cache does not see edits to this file: delete `__pycache__`.
-Compiled code avoids `min` and `argmax` of arrays, whose machine code imports SciPy as it loads.
 """
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
-from numba import njit
-from numba.core import cgutils, types
-from numba.core.caching import FunctionCache
-from numba.core.datamodel import models
-from numba.core.extending import lower_builtin, register_model, type_callable
-from numba.core.runtime.nrt import rtsys
+from numba import njit, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 16
@@ -35,20 +31,13 @@ _LANES = _Lanes("Lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-class _QuickCache(FunctionCache):
-    """numba's own cache first imports the whole compiler and SciPy, though machine code needs only the runtime."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
-
-
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk."""
-    dispatcher: Any = njit(nogil=True, error_model="numpy", forceinline=True)(function)
-    dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
-    return cast(Function, dispatcher)
+    jit = partial(njit, nogil=True, error_model="numpy", forceinline=True)
+    try:
+        return cast(Function, jit(cache=True)(function))
+    except RuntimeError:  # Nowhere can be written to, as in some containers.
+        return cast(Function, jit()(function))
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -102,7 +91,7 @@ def _typer(returns: Any, count: int) -> Callable[..., Any]:
 
 def _llvm(builder: Any, name: str, returns: Any, *operands: Any) -> Any:
     kind = ir.FunctionType(returns, [operand.type for operand in operands])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    function = builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f32", fnty=kind)
     return builder.call(function, operands, fastmath=("nnan", "nsz", "reassoc"))
 
 

@@ -1,25 +1,26 @@
 """The commands for a lab's own study."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
-from typer import Context, Option
+from typer import Option
 
 import demeanor
-from demeanor.cli import options as o
 from demeanor.cli.display import finish, show, show_verdicts
-from demeanor.cli.options import keywords
+from demeanor.cli.options import AnyRatings, Folder, Out, Protocol, Ratings, Recordings, with_options
+from demeanor.core import options as o
 
 app = typer.Typer()
 _RECIPES = "auto (the default), ridge, bbp, ebp0-4, reduced0-4, neighbours, and others: see docs/recipes.md."
 
 
 @app.command()
-def demo(context: Context, out: o.Out = Path("demeanor-demo"), jobs: o.Jobs = None) -> None:
+@with_options
+def demo(out: Out = Path("demeanor-demo"), **options: Unpack[o.WorkerOptions]) -> None:
     """Run the whole job on a small synthetic study."""
     typer.echo("This study is synthetic: text-to-speech voices, with simulated ratings of a planted code.\n")
-    result = demeanor.demo(**keywords(context))
+    result = demeanor.demo(out=out, **options)
     show_verdicts(result.evaluation)
     typer.echo("Scores for a recording that was held back:")
     show(result.codes)
@@ -28,114 +29,71 @@ def demo(context: Context, out: o.Out = Path("demeanor-demo"), jobs: o.Jobs = No
 
 
 @app.command()
-def check(
-    context: Context,
-    recordings: o.Folder,
-    ratings: o.AnyRatings = None,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    codes: o.Codes = None,
-    columns: o.Columns = None,
-    missing: o.Missing = None,
-    scale: o.Scale = None,
-    people: o.People = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-) -> None:
+@with_options
+def check(recordings: Folder, ratings: AnyRatings = None, **options: Unpack[o.StudyOptions]) -> None:
     """List every problem with a study."""
-    finish(demeanor.check(**keywords(context)), most=None)
+    finish(demeanor.check(recordings, ratings, **options), most=None)
     typer.echo("No problems found.")
 
 
 @app.command()
+@with_options
 def agreement(
-    context: Context,
-    ratings: o.Ratings,
+    ratings: Ratings,
     out: Annotated[Path | None, Option(help="Also write the tables to this folder.", metavar="DIR")] = None,
-    codes: o.Codes = None,
-    columns: o.Columns = None,
-    missing: o.Missing = None,
-    scale: o.Scale = None,
+    **options: Unpack[o.SheetOptions],
 ) -> None:
     """Measure how well the coders agree."""
-    result = demeanor.agreement(**keywords(context))
+    result = demeanor.agreement(ratings, out=out, **options)
     figures = [name + part for name in ("icc", "alpha") for part in ("", "_low", "_high")]
     show(result.codes, "code", "n", "raters", *figures, "icc_average", "icc_form", most=None)
     show(result.coders, most=None)
 
 
 @app.command()
+@with_options
 def evaluate(
-    context: Context,
-    recordings: o.Folder,
-    ratings: o.Ratings,
-    out: o.Out,
+    recordings: Folder,
+    ratings: Ratings,
+    out: Out,
     recipe: Annotated[list[str] | None, Option(help=f"{_RECIPES} Repeat to compare.", metavar="NAME")] = None,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    codes: o.Codes = None,
-    columns: o.Columns = None,
-    missing: o.Missing = None,
-    scale: o.Scale = None,
-    people: o.People = None,
-    confounds: o.Confounds = None,
-    export: o.Export = None,
-    share: o.Share = False,
-    protocol: o.Protocol = None,
-    encoder: o.Encoder = None,
-    weights: o.Weights = None,
-    as_published: o.AsPublished = False,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
+    protocol: Protocol = None,
+    **options: Unpack[o.EvaluateOptions],
 ) -> None:
     """Say how far a model can be trusted, beside the coders."""
-    result = demeanor.evaluate(**keywords(context))
+    names = ",".join(recipe or [])
+    result = demeanor.evaluate(
+        recordings, ratings, out=out, recipe=names, protocol=protocol or "everyone", **options
+    )
     show_verdicts(result.evaluation)
     finish(result.problems, out)
 
 
 @app.command()
+@with_options
 def train(
-    context: Context,
-    recordings: o.Folder,
-    ratings: o.Ratings,
+    recordings: Folder,
+    ratings: Ratings,
     out: Annotated[Path, Option(help="The folder to write the model to.", metavar="MODEL")],
-    recipe: Annotated[str | None, Option(help=_RECIPES, metavar="NAME")] = None,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    codes: o.Codes = None,
-    columns: o.Columns = None,
-    missing: o.Missing = None,
-    scale: o.Scale = None,
-    people: o.People = None,
-    encoder: o.Encoder = None,
-    weights: o.Weights = None,
-    as_published: o.AsPublished = False,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
+    recipe: Annotated[str, Option(help=_RECIPES, metavar="NAME", show_default=False)] = "auto",
+    **options: Unpack[o.TrainOptions],
 ) -> None:
     """Learn your codes from the recordings rated so far."""
-    result = demeanor.train(**keywords(context))
+    result = demeanor.train(recordings, ratings, out=out, recipe=recipe, **options)
     show_verdicts(result.evaluation)
     finish(result.problems, out)
 
 
 @app.command()
+@with_options
 def analyze(
-    context: Context,
-    recordings: o.Recordings,
-    out: o.Out,
+    recordings: Recordings,
+    out: Out,
     model: Annotated[Path | None, Option(help="Score the codes that `train` learned.", metavar="DIR")] = None,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    export: o.Export = None,
-    share: o.Share = False,
-    weights: o.Weights = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
+    **options: Unpack[o.AnalyzeOptions],
 ) -> None:
     """Find who spoke when, how they sounded, and their codes."""
-    result = demeanor.analyze(**keywords(context))
+    result = demeanor.analyze(recordings, out=out, model=model, **options)
     show(result.speakers, "recording", "speaker", "speech_seconds", "snr_db", "status", "found_by")
     if result.codes is not None:
         show(result.codes)
@@ -143,38 +101,31 @@ def analyze(
 
 
 @app.command()
+@with_options
 def roles(
-    context: Context,
-    recordings: o.Recordings,
-    out: o.Out = Path("roles"),
+    recordings: Recordings,
+    out: Out = Path("roles"),
     ratings: Annotated[
         Path | None, Option(help="Take the roles and groups from this sheet.", metavar="FILE")
     ] = None,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    jobs: o.Jobs = None,
+    **options: Unpack[o.StudyOptions],
 ) -> None:
     """Write a page on which you listen to each voice and name it."""
-    result = demeanor.roles(**keywords(context))
+    result = demeanor.roles(recordings, out=out, ratings=ratings, **options)
     typer.echo(f"Open {out / 'roles.html'}, name the voices, and save roles.csv in the folder of recordings.")
     finish(result.problems, out)
 
 
 @app.command()
+@with_options
 def suggest(
-    context: Context,
-    recordings: o.Folder,
-    ratings: o.AnyRatings = None,
+    recordings: Folder,
+    ratings: AnyRatings = None,
     count: Annotated[int, Option(help="How many to name.", min=1, metavar="N")] = 10,
-    speakers: o.Speakers = None,
-    roles: o.Roles = None,
-    columns: o.Columns = None,
-    missing: o.Missing = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
+    **options: Unpack[o.StudyOptions],
 ) -> None:
     """Name the unrated recordings most worth rating next."""
-    result = demeanor.suggest(**keywords(context))
+    result = demeanor.suggest(recordings, ratings, count=count, **options)
     show(result.suggestions, most=None)
     if result.suggestions.empty:
         typer.echo("Every usable recording is rated already.")

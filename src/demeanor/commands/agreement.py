@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.core.options import Names, Pairs, Range
+from demeanor.core.options import AnyPath, AnyTable, SheetOptions, command
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import output_folder
-from demeanor.io.ratings import read_ratings
 from demeanor.stats.agreement import (
     alpha_interval,
     correlations_with_rest,
@@ -18,6 +18,7 @@ from demeanor.stats.agreement import (
     krippendorff_alpha,
     rater_effects,
 )
+from demeanor.study.sheet import Sheet
 
 _TARGET = ["recording", "speaker", "start", "end"]
 
@@ -31,21 +32,13 @@ class Agreement:
     """Per code and rater: n, bias, and correlation with the mean of the rest."""
 
 
-def agreement(
-    ratings: Path | str | pd.DataFrame,
-    *,
-    out: Path | str | None = None,
-    columns: Pairs = None,
-    codes: Names = None,
-    missing: Names = (),
-    scale: Range = None,
-) -> Agreement:
+@command
+def agreement(ratings: AnyTable, *, out: AnyPath | None = None, **options: Unpack[SheetOptions]) -> Agreement:
     """Measure how well the coders agree, and write agreement.csv and coders.csv to the folder `out` if given.
 
-    A target is a speaker in a recording, or a timed stretch of one. The other options are `read_ratings`'s.
+    A target is a speaker in a recording, or a timed stretch of one.
     """
-    source = Path(ratings) if isinstance(ratings, str) else ratings
-    sheet = read_ratings(source, columns=columns, codes=codes, missing=missing, scale=scale)
+    sheet = Sheet(ratings, options).read()
     rows = sheet.rows.dropna(subset="value").merge(sheet.attributes[["recording", "speaker", "group"]])
     if rows["rater"].nunique() < 2:
         raise StudyError(

@@ -6,92 +6,78 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from demeanor.commands.analysis import Analysis, tabulate
-from demeanor.commands.results import checked_exports
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.keys import key_of, source_key
-from demeanor.core.options import Names
-from demeanor.encoders.encoders import VERSION, Encoder, find_encoders
+from demeanor.core.options import AnalyzeOptions, AnyPath, Paths, as_paths, command
+from demeanor.encoders.encoder import find_encoders
+from demeanor.encoders.manifold import SAMPLES
 from demeanor.io.cache import Cache
-from demeanor.io.model_folder import model_key
-from demeanor.listening.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
-from demeanor.listening.listener import MIN_SNR_DB
+from demeanor.io.outputs import check_writable, drafting
+from demeanor.listening.batch import Batch
+from demeanor.listening.steps import MIN_SNR_DB
+from demeanor.models.folder import model_key
 from demeanor.models.scorer import load_scorer
-from demeanor.report.analysis import write_report
-from demeanor.report.annotations import write_annotations
-from demeanor.report.codes import Codebook
-from demeanor.report.likeness import Sampler
+from demeanor.report.analysis import page_files, write_report
+from demeanor.report.annotations import annotation_files, write_annotations
 from demeanor.report.playback import browsers_play
-from demeanor.report.sharing import check_folder, drafting_report, without_details, without_words
+from demeanor.report.results import checked_exports
+from demeanor.report.sharing import without_details, without_words
+from demeanor.report.tables import Analysis, tabulate
 
 log = logging.getLogger(__name__)
 
 
+@command
 def analyze(
     recordings: Paths,
     *,
     out: AnyPath | None = None,
     model: AnyPath | None = None,
-    weights: Paths | None = None,
-    export: Names = (),
-    share: bool = False,
-    **options: Unpack[BatchOptions],
+    **options: Unpack[AnalyzeOptions],
 ) -> Analysis:
     """Analyse files or folders of recordings. One that cannot be used gets a row in `problems`.
 
     Parameters
     ----------
     out : a folder for the tables, the report and editable turn files
-    model : a folder from `train`
-    weights : a folder from `emotions train`. A model brings its own encoders, which come first.
-    export : "xlsx" or "sav", written beside the CSV files
-    share : leave out audio, words and file paths, so that `out` can be passed on
+    model : a folder from `train`. It brings its own encoders, which come before `weights`.
     """
-    export = checked_exports(export)
+    export, share = checked_exports(options.get("export")), options.get("share", False)
+    batch, weights = Batch(recordings, options), as_paths(options.get("weights"))
+    ids = [recording.id for recording in batch.recordings]
     if out is not None:
-        check_folder(Path(out), share=share)
-    batch = Batch(recordings, **options)
+        turn_files = [name for each in ids for name in annotation_files(each, share=share)]
+        check_writable(Path(out), [*Analysis.files(export), *page_files(ids), *turn_files], share=share)
     scorer = None if model is None else load_scorer(Path(model))
-    edition = key_of(source_key(), model and model_key(Path(model)))
-    encoders = scorer.encoders if scorer else find_encoders(["tone"], as_paths(weights))
-    _warn_of_surprises(encoders, from_model=scorer is not None, with_weights=bool(weights))
-    found = batch.find()
-    if out is not None and len(found) > 1:
-        encoders = (*encoders, Sampler.find(as_paths(weights)))
-    with batch.workers.capped():
-        conversations, problems = batch.listen(encoders, found)
-        problems = sorted(problems + _too_noisy(conversations))
-        if share:
-            conversations, problems = list(map(without_words, conversations)), without_details(problems)
-        analysis = tabulate(conversations, problems, scorer, edition)
-        if out is None:
-            return analysis
-        codebook = Codebook(scorer.model, scorer.codes, scorer.verdicts, scorer.limits) if scorer else None
-        with drafting_report(Path(out), "analyze", share=share) as draft:
+    version = key_of(source_key(), model and model_key(Path(model)))
+    encoders = scorer.encoders if scorer else find_encoders(["tone"], weights)
+    if weights and (scorer or encoders == find_encoders(["tone"])):
+        cause = "a model brings its own" if scorer else "they hold no tone network of their own"
+        log.warning("The weights do not change the emotions, as %s.", cause)
+    if out is not None and len(ids) > 1:
+        encoders += find_encoders([SAMPLES], weights)
+
+    conversations, problems = batch.listen(encoders)
+    problems = sorted(problems + _too_noisy(conversations))
+    if share:
+        conversations, problems = list(map(without_words, conversations)), without_details(problems)
+    analysis = tabulate(conversations, problems, scorer, version)
+    if out is not None:
+        unplayable = () if share else _unplayable(conversations)
+        with drafting(Path(out), "analyze", share=share) as draft:
             analysis.write(draft.path, export)
             for conversation in conversations:
-                write_annotations(conversation, draft, edition, share=share)
+                write_annotations(conversation, draft, version, share=share)
             write_report(
                 conversations,
                 analysis.tables,
                 draft,
-                edition,
-                codebook=codebook,
-                unplayable=() if share else _unplayable(conversations),
+                version,
+                scorer=scorer,
+                unplayable=unplayable,
                 shared=share,
             )
     return analysis
-
-
-def _warn_of_surprises(encoders: tuple[Encoder, ...], *, from_model: bool, with_weights: bool) -> None:
-    if with_weights and (from_model or encoders == find_encoders(["tone"])):
-        cause = "a model brings its own" if from_model else "they hold no tone network of their own"
-        log.warning("The weights do not change the emotions, as %s.", cause)
-    if any(encoder.version != VERSION for encoder in encoders):
-        log.warning(
-            "The model was trained by a demeanor that listened a little differently, so its scores may shift. "
-            "Do not pool them with earlier ones; score every recording again."
-        )
 
 
 def _unplayable(conversations: Sequence[Conversation]) -> set[str]:

@@ -1,37 +1,46 @@
 """`demeanor check`: every problem with a study, in one pass."""
 
+import logging
 from collections.abc import Sequence
 from typing import Unpack
 
 import pandas as pd
 
-from demeanor.commands.results import problem_table
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
-from demeanor.listening.batch import AnyPath, Paths
-from demeanor.study.loading import load_study, tie
+from demeanor.core.options import AnyTable, Paths, StudyOptions, command
+from demeanor.listening.batch import Batch
+from demeanor.report.results import problem_table
+from demeanor.study.loading import assemble, tie
 from demeanor.study.matching import missing_recordings
-from demeanor.study.sheet import StudyOptions, split_options
+from demeanor.study.sheet import Sheet
+
+log = logging.getLogger(__name__)
 
 
+@command
 def check(
-    recordings: Paths, ratings: AnyPath | pd.DataFrame | None = None, **options: Unpack[StudyOptions]
+    recordings: Paths, ratings: "AnyTable | None" = None, **options: Unpack[StudyOptions]
 ) -> pd.DataFrame:
     """The problems, with the columns of problems.csv; no rows if there are none.
 
     It finds each recording's speakers, which later commands then take from the cache.
     """
-    batch, sheet = split_options(recordings, "" if ratings is None else ratings, options)
-    found = batch.find()
-    conversations, problems = batch.listen((), found)
+    batch = Batch(recordings, options)
+    conversations, problems = batch.listen()
+    for note in (note for conversation in conversations for note in conversation.notes):
+        log.info("%s: %s", *note)
     problems += _copies(conversations) + _unusable_voices(conversations)
     if ratings is not None:
         try:
-            read, faults = sheet.inspect()
-            problems += [problem for problem, _ in missing_recordings(read.rows, {each.id for each in found})]
+            read, faults = Sheet(ratings, options).inspect()
+            problems += [
+                problem
+                for problem, _ in missing_recordings(read.rows, {each.id for each in batch.recordings})
+            ]
             problems += tie(read.rows, conversations)[1]
             if not faults and not problems:
-                problems += load_study(batch, read, ())[1]
+                problems += assemble(batch, read).problems
         except StudyError as unreadable:
             faults = [unreadable]
         problems += [Problem("", fault.problem, fault.remedy) for fault in faults]

@@ -3,15 +3,16 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
 from demeanor.commands.analyze import analyze
 from demeanor.commands.evaluate import evaluate
-from demeanor.commands.results import Results
 from demeanor.commands.train import train
+from demeanor.core.options import AnyPath, WorkerOptions, command
 from demeanor.io.outputs import output_folder
-from demeanor.listening.batch import AnyPath
+from demeanor.report.results import Results
 
 STUDY = Path(__file__).parents[1] / "demo_study"
 
@@ -23,16 +24,17 @@ class Demo(Results):
     """The held-back recording's scores, beside the value that was `planted` in each synthetic voice."""
 
 
-def demo(*, out: AnyPath = "demeanor-demo", jobs: int | None = None) -> Demo:
+@command
+def demo(*, out: AnyPath = "demeanor-demo", **options: Unpack[WorkerOptions]) -> Demo:
     """Copy the synthetic study to `out`, evaluate and train on it, and score a recording that was held back."""
     out = Path(out)
     with output_folder(out / "synthetic-study", "demo") as draft:
         shutil.copytree(STUDY, draft, dirs_exist_ok=True)
     study = out / "synthetic-study"
     rated = study / "rated", study / "ratings.csv"
-    evaluation = evaluate(*rated, out=out / "evaluation", jobs=jobs)
-    train(*rated, out=out / "model", jobs=jobs)
-    analysis = analyze(study / "new", model=out / "model", out=out / "results", jobs=jobs)
+    evaluation = evaluate(*rated, out=out / "evaluation", **options)
+    train(*rated, out=out / "model", **options)
+    analysis = analyze(study / "new", model=out / "model", out=out / "results", **options)
     assert analysis.codes is not None
     planted = pd.read_csv(study / "truth.csv").melt(
         ["recording", "speaker"], var_name="code", value_name="planted"

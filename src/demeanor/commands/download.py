@@ -4,8 +4,8 @@ import pandas as pd
 
 from demeanor.core.progress import progress
 from demeanor.encoders import words
+from demeanor.encoders.whisper import WHISPER_SMALL, WHISPER_TINY
 from demeanor.listening import turns as find
-from demeanor.research.emotions.tone import WHISPER_SMALL, WHISPER_TINY
 from demeanor.speakers import segmentation
 
 

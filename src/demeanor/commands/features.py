@@ -1,28 +1,32 @@
 """The acoustic features of a whole recording."""
 
-import warnings
 from importlib import import_module
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from demeanor.core.errors import DemeanorError, RecordingError
 from demeanor.core.frames import Frames
+from demeanor.core.options import AnyPath
 from demeanor.io.atomic import replacing
-from demeanor.io.audio import open_audio
+from demeanor.io.samples import open_sound
 
 FEATURE_SETS = ("kaldi84", "lld420")
 
 
 def features(
-    recording: str | PathLike[str], *, set: str = "kaldi84", out: str | PathLike[str] | None = None
+    recording: AnyPath | ArrayLike,
+    *,
+    rate: int | None = None,
+    set: str = "kaldi84",
+    out: AnyPath | None = None,
 ) -> Frames:
     """Compute one feature set over the whole file, silence and every speaker included.
 
     Parameters
     ----------
-    recording : path of an audio or video file. Its channels are averaged.
+    recording : path of an audio or video file, or samples at `rate`, as in `encode`. Its channels are averaged.
     set : "kaldi84" (84 columns every 10 ms) or "lld420" (420 columns over 5 s, every second)
     out : a `.npy` file for the values, float32 of shape (frames, columns)
     """
@@ -31,14 +35,12 @@ def features(
     if out is not None and Path(out).suffix != ".npy":
         raise DemeanorError(f"{out} does not end in .npy.", "Name a NumPy file, such as features.npy.")
     compute = getattr(import_module(f"demeanor.acoustics.{set}"), set)
-    path = Path(recording)
-    with open_audio(path) as audio:
-        if audio.damage:
-            warnings.warn(audio.damage, stacklevel=2)
+    with open_sound(recording, rate) as audio:
         frames: Frames = compute(audio)
     if not len(frames):
         raise RecordingError(
-            f"{path.name} is too short for {set}: it lasts {audio.seconds:.2f} s.", "Use a longer recording."
+            f"The recording is too short for {set}: it lasts {audio.seconds:.2f} s.",
+            "Use a longer recording.",
         )
     if out is not None:
         with replacing(Path(out)) as draft:

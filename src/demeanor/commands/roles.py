@@ -11,19 +11,20 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.results import Results, problem_table
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Problem
-from demeanor.core.errors import ModelError, RecordingError
-from demeanor.core.progress import progress
+from demeanor.core.errors import RecordingError
+from demeanor.core.options import AnyPath, AnyTable, Paths, StudyOptions, command
 from demeanor.core.recording import Recording
 from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
 from demeanor.io.encoding import encode
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.io.recordings import open_recording
-from demeanor.listening.batch import AnyPath, Batch, BatchOptions, Paths, crashed
-from demeanor.listening.listener import Hearing, Listening
+from demeanor.listening.batch import Batch
+from demeanor.listening.sound import Sound
+from demeanor.listening.steps import Listener
+from demeanor.listening.turns import find_speakers
+from demeanor.report.results import Results, problem_table
 from demeanor.report.roles import Card, write_roles_page
 from demeanor.speakers.likeness import same_voices
 from demeanor.speakers.roles import format_stretches, role_names
@@ -46,36 +47,35 @@ class Voices(Results):
 class _Audition(NamedTuple):
     cards: list[Card]
     prints: list[Floats]
-    problems: list[Problem]
+    misfit: Problem | None
 
 
+@command
 def roles(
     recordings: Paths,
     *,
     out: AnyPath,
-    ratings: AnyPath | pd.DataFrame | None = None,
-    **options: Unpack[BatchOptions],
+    ratings: "AnyTable | None" = None,
+    **options: Unpack[StudyOptions],
 ) -> Voices:
     """Write roles.html, with a few clips of each voice. Roles that are already given are filled in.
 
     `ratings` supplies the names to choose from, and the groups within which one person may be heard again.
     """
-    check_writable(Path(out))
-    batch = Batch(recordings, **options)
-    choices, groups = _choices_and_groups(ratings)
-    found = batch.find()
-    listening = batch.listening(found)
-    with batch.workers.capped():
-        heard = batch.workers.map(partial(_audition, listening=listening), found, _lost)
-        auditions = list(progress(heard, "Listening", len(found)))
+    check_writable(Path(out), [*Voices.files(), "roles.html"])
+    batch = Batch(recordings, options)
+    choices, groups = _choices_and_groups(ratings, options)
+    results = list(batch.map(partial(_audition, listener=batch.listener()), batch.recordings))
+    auditions = [result for result in results if isinstance(result, _Audition)]
+    problems = [result for result in results if isinstance(result, Problem)]
+    problems += [audition.misfit for audition in auditions if audition.misfit]
     prints = np.reshape([vector for audition in auditions for vector in audition.prints], (-1, SIZE))
     cards = _linked([card for audition in auditions for card in audition.cards], prints, groups)
-    problems = [problem for audition in auditions for problem in audition.problems]
 
     shown = {card.recording for card in cards}
     kept = [
         (recording, role.speaker, role.name, format_stretches(role.stretches))
-        for recording, given in (listening.roles or {}).items()
+        for recording, given in batch.roles.items()
         if recording not in shown
         for role in given
     ]
@@ -90,41 +90,32 @@ def roles(
     return result
 
 
-def _choices_and_groups(source: AnyPath | pd.DataFrame | None) -> tuple[list[str], dict[str, str]]:
+def _choices_and_groups(source: "AnyTable | None", options: StudyOptions) -> tuple[list[str], dict[str, str]]:
     if source is None:
         return [], {}
-    people = Sheet(source).read().attributes
+    people = Sheet(source, options).read().attributes
     choices = [str(name) for name in people["speaker"].value_counts().index if name]
     return choices, dict(zip(people["recording"], people["group"], strict=True))
 
 
-def _audition(recording: Recording, listening: Listening) -> _Audition:
-    audition = _Audition([], [], [])
-    try:
-        with Hearing(recording, replace(listening, roles=None)) as hearing:
-            speakers = hearing.speakers
-        with open_recording(recording) as audio:
-            for name in speakers.turns.speakers:
-                signal = audio.channel(speakers.channels[name]) if name in speakers.channels else audio
-                alone = speakers.turns.alone(name)
-                stretches = _longest(alone)
-                clips = [excerpt(signal, *stretch) for stretch in stretches]
-                sounds = [_mp3(clip) for clip in _three(clips)]
-                audition.cards.append(
-                    Card(recording.id, name, "", alone.seconds, format_stretches(stretches), sounds)
-                )
-                own = speakers.voices.get(name) or sum(map(voiceprint, clips), np.zeros(SIZE))
-                audition.prints.append(unit(np.asarray(own, np.float32)))
-        # Roles that no longer fit are left blank, to be given again.
-        given = role_names(speakers.turns, (listening.roles or {}).get(recording.id, ()))
-        audition.cards[:] = [replace(card, role=given.get(card.speaker, "")) for card in audition.cards]
-    except (RecordingError, ModelError) as error:
-        audition.problems.append(Problem(recording.id, error.problem, error.remedy))
-    return audition
-
-
-def _lost(recording: Recording) -> _Audition:
-    return _Audition([], [], [crashed(recording)])
+def _audition(recording: Recording, listener: Listener) -> _Audition:
+    cards, prints, misfit = [], [], None
+    with Sound(recording, listener.cache) as sound:
+        speakers = find_speakers(sound, listener.options)
+        try:
+            given = role_names(speakers.turns, listener.roles.get(recording.id, ()))
+        except RecordingError as error:
+            # Roles that no longer fit are left blank, to be given again.
+            given, misfit = {}, Problem(recording.id, error.problem, error.remedy)
+        for name in speakers.turns.speakers:
+            alone = speakers.turns.alone(name)
+            stretches = _longest(alone)
+            clips = [excerpt(sound.signal(speakers.channels.get(name)), *stretch) for stretch in stretches]
+            sounds, role = [_mp3(clip) for clip in _three(clips)], given.get(name, "")
+            cards.append(Card(recording.id, name, role, alone.seconds, format_stretches(stretches), sounds))
+            own = speakers.voices.get(name) or sum(map(voiceprint, clips), np.zeros(SIZE))
+            prints.append(unit(np.asarray(own, np.float32)))
+    return _Audition(cards, prints, misfit)
 
 
 def _longest(spans: Spans) -> Spans:

@@ -7,14 +7,15 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.results import Results, problem_table
 from demeanor.core.errors import StudyError
+from demeanor.core.options import AnyPath, EncodingOptions, Paths, as_paths, command
 from demeanor.core.subject import EVERYONE, Subject
-from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import check_window
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.listening.batch import AnyPath, Batch, BatchOptions, Paths, as_paths
+from demeanor.listening.batch import Batch
 from demeanor.models.similarity import nearest_shares
+from demeanor.report.results import Results, problem_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,30 +26,26 @@ class Similarity(Results):
     """recording, closest, share."""
 
 
+@command
 def similar(
     recordings: Paths,
     *,
     out: AnyPath | None = None,
     window_seconds: int = 5,
-    weights: Paths | None = None,
-    **options: Unpack[BatchOptions],
+    **options: Unpack[EncodingOptions],
 ) -> Similarity:
     """Compare recordings in the manifold. `out` gets the tables and a heat map."""
     check_window(window_seconds)
     if out is not None:
-        check_writable(Path(out))
-    batch, encoder = Batch(recordings, **options), f"manifold-{window_seconds}s"
-    with batch.workers.capped():
-        conversations, problems = batch.listen(find_encoders([encoder], as_paths(weights)))
-        windows = {
-            c.id: rows for c in conversations if len(rows := Subject(c, EVERYONE).frames(encoder).values)
-        }
-        if len(windows) < 2:
-            why = f" {problems[0].problem} {problems[0].remedy}" if problems else ""
-            raise StudyError(
-                f"Fewer than two recordings have a second of speech to compare.{why}", "Name more."
-            )
-        shares = nearest_shares(list(windows.values()), np.arange(len(windows)))
+        check_writable(Path(out), Similarity.files())
+    encoder = f"manifold-{window_seconds}s"
+    encoders = find_encoders([encoder], as_paths(options.get("weights")))
+    conversations, problems = Batch(recordings, options).listen(encoders)
+    windows = {c.id: rows for c in conversations if len(rows := Subject(c, EVERYONE).frames(encoder).values)}
+    if len(windows) < 2:
+        why = f" {problems[0].problem} {problems[0].remedy}" if problems else ""
+        raise StudyError(f"Fewer than two recordings have a second of speech to compare.{why}", "Name more.")
+    shares = nearest_shares(list(windows.values()), np.arange(len(windows)))
     matrix = pd.DataFrame(shares, index=pd.Index(windows, name="recording"), columns=list(windows)).round(4)
     closest = pd.DataFrame({"closest": matrix.idxmax(axis=1), "share": matrix.max(axis=1)})
     result = Similarity(

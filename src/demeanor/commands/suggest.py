@@ -6,14 +6,16 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.results import Results, problem_table
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.conversation import Status
+from demeanor.core.options import AnyTable, Paths, StudyOptions, command
 from demeanor.core.subject import Subject
-from demeanor.encoders.encoders import find_encoders
-from demeanor.listening.batch import AnyPath, Paths
+from demeanor.encoders.encoder import find_encoders
+from demeanor.listening.batch import Batch
 from demeanor.models.familiarity import SOUND
-from demeanor.study.sheet import StudyOptions, split_options
+from demeanor.report.results import Results, problem_table
+from demeanor.stats.pca import principal_axes
+from demeanor.study.sheet import Sheet
 
 _COMPONENTS = 64
 # The coders' noise, beside features with a total variance of 1.
@@ -26,9 +28,10 @@ class Suggestions(Results):
     """rank, recording, and `gain`: the share of today's uncertainty that rating it would remove."""
 
 
+@command
 def suggest(
     recordings: Paths,
-    ratings: AnyPath | pd.DataFrame | None = None,
+    ratings: "AnyTable | None" = None,
     *,
     count: int = 10,
     **options: Unpack[StudyOptions],
@@ -37,9 +40,9 @@ def suggest(
 
     That favours recordings unlike the rated ones but like many unrated ones. With no ratings, it picks a start.
     """
-    batch, sheet = split_options(recordings, "" if ratings is None else ratings, options)
-    rated = set() if ratings is None else set(sheet.read().rows.dropna(subset="value")["recording"])
-    conversations, problems = batch.listen(find_encoders(SOUND.encoders))
+    rows = None if ratings is None else Sheet(ratings, options).read().rows
+    rated = set() if rows is None else set(rows.dropna(subset="value")["recording"])
+    conversations, problems = Batch(recordings, options).listen(find_encoders(SOUND.encoders))
     subjects = [
         Subject(c, name) for c in conversations for name, v in c.voices.items() if v.status == Status.OK
     ]
@@ -57,8 +60,7 @@ def suggest(
 
 def _components(sounds: Floats) -> Floats:
     scaled = np.nan_to_num((sounds - np.nanmean(sounds, axis=0)) / (np.nanstd(sounds, axis=0) + 1e-6))
-    left, sizes, _ = np.linalg.svd(scaled / np.sqrt(scaled.shape[1]), full_matrices=False)
-    return np.asarray((left * sizes)[:, :_COMPONENTS], float)
+    return np.asarray(scaled @ principal_axes(scaled)[1][:, :_COMPONENTS] / np.sqrt(scaled.shape[1]), float)
 
 
 def _most_informative(points: Floats, ids: np.ndarray, rated: Bools, count: int) -> list[tuple[str, float]]:

@@ -19,6 +19,7 @@ class Status(StrEnum):
     NOISY = "too noisy"
     DAMAGED = "damaged file"
     NO_WORDS = "no transcript"
+    DOUBTFUL = "voices hard to tell apart"
     UNFAMILIAR = "unlike the training recordings"
     UNRELIABLE = "cannot be automated yet"
 
@@ -29,6 +30,13 @@ class Problem(NamedTuple):
     recording: str
     problem: str
     remedy: str
+
+
+class Note(NamedTuple):
+    """A row of notes.csv: how something was read, or what was passed over without harm."""
+
+    recording: str
+    note: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +52,16 @@ class Voice:
     @cached_property
     def emotions(self) -> Frames:
         """Each second's seven probabilities, which lead the tone encoder's columns."""
-        return self.primitives["tone"].select(slice(len(EMOTIONS)))
+        tone = self.primitives.get("tone")
+        return tone.select(slice(len(EMOTIONS))) if tone else Frames.empty(EMOTIONS)
 
 
 @dataclass(frozen=True, eq=False)
 class Conversation:
-    """`content` is a hash of the sound files, and `source` says how the speakers were found.
+    """`content` is a hash of the sound files. `source` says how the speakers were found, and `file` in what.
 
-    `named` is False if we numbered the speakers ourselves. `fingerprint` changes whenever the turns, the
-    voices or their primitives may have.
+    `named` is False if we numbered the speakers ourselves. `recogniser` found the words, unless a person typed
+    them. `fingerprint` changes whenever the turns, the voices or their primitives may have.
     """
 
     recording: Recording
@@ -63,6 +72,12 @@ class Conversation:
     named: bool
     voices: Mapping[str, Voice]
     problems: tuple[Problem, ...] = ()
+    notes: tuple[Note, ...] = ()
+    file: str = ""
+    recogniser: str = ""
+    language: str = ""
+    doubtful: bool = False
+    """Whether the voices could not be told apart well."""
     fingerprint: str = ""
 
     @property

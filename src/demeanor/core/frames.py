@@ -2,21 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.spans import Spans
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """Rows of `values`, shape (n, len(columns)), each covering [start, end) seconds."""
+    """Rows of `values`, shape (n, len(columns)), each covering [start, end) seconds.
+
+    >>> frames = Frames(np.array([[1.0], [3.0]]), np.array([0.0, 1.0]), np.array([1.0, 2.0]), ("pitch",))
+    >>> np.asarray(frames).shape
+    (2, 1)
+    >>> frames.within(Spans([(1, 5)])).to_pandas().reset_index()
+       start  end  pitch
+    0    1.0  2.0    3.0
+    """
 
     values: Floats
     start: Floats
     end: Floats
     columns: tuple[str, ...]
+
+    @staticmethod
+    def empty(columns: tuple[str, ...] = ()) -> "Frames":
+        return Frames(np.empty((0, len(columns)), np.float32), np.empty(0), np.empty(0), columns)
 
     @staticmethod
     def merged(parts: Sequence["Frames"]) -> "Frames":
@@ -35,6 +52,19 @@ class Frames:
 
     def __getitem__(self, rows: Bools | Ints | slice) -> "Frames":
         return Frames(self.values[rows], self.start[rows], self.end[rows], self.columns)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
+        return np.asarray(self.values, dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"<Frames: {len(self)} rows of {len(self.columns)} columns>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Indexed by start and end, in seconds."""
+        import pandas as pd
+
+        times = pd.MultiIndex.from_arrays([self.start, self.end], names=["start", "end"])
+        return pd.DataFrame(self.values.astype(np.result_type(self.values, np.float32)), times, self.columns)
 
     @property
     def centres(self) -> Floats:

@@ -18,3 +18,7 @@ class Recording:
     paths: tuple[Path, ...]
     transcript: Path | None = None
     turns: tuple[Turn, ...] = ()
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (*self.paths, self.transcript) if self.transcript else self.paths

@@ -10,7 +10,14 @@ from demeanor.core.arrays import Bools, Floats
 
 
 class Spans:
-    """Sorted, disjoint [start, end) stretches, in seconds. Pairs that touch or overlap are merged."""
+    """Sorted, disjoint [start, end) stretches, in seconds. Pairs that touch or overlap are merged.
+
+    >>> talk = Spans([(0, 2), (1, 3), (5, 6)])
+    >>> talk - Spans([(2, 5.5)])
+    Spans([(0.0, 2.0), (5.5, 6.0)])
+    >>> talk.seconds
+    4.0
+    """
 
     def __init__(self, pairs: ArrayLike = ()) -> None:
         bounds = np.asarray(pairs, dtype=float).reshape(-1, 2)

@@ -9,6 +9,7 @@ from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation, Status, Voice
 from demeanor.core.frames import Frames
 from demeanor.core.spans import Spans
+from demeanor.core.turns import Turn
 
 EVERYONE = ""
 MIN_SPEECH_SECONDS = 1.0
@@ -38,6 +39,15 @@ class Subject:
     @property
     def speech(self) -> Spans:
         return Spans(np.concatenate([voice.speech.pairs for voice in self.voices])) & self.stretch
+
+    @property
+    def turns(self) -> list[Turn]:
+        own = (turn for turn in self.conversation.turns if self.speaker in (turn.speaker, EVERYONE))
+        return [turn for turn in own if turn.end > self.start and turn.start < self.end]
+
+    @property
+    def has_words(self) -> bool:
+        return any(turn.text for turn in self.turns)
 
     @property
     def status(self) -> Status:

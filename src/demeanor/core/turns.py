@@ -16,7 +16,12 @@ class Turn(NamedTuple):
 
 
 class Turns:
-    """The turns of one recording, in order of start. They may overlap."""
+    """The turns of one recording, in order of start. They may overlap.
+
+    >>> turns = Turns([Turn(0, 4, "wife", "I waited."), Turn(3, 6, "husband", "I know.")])
+    >>> turns.alone("husband")
+    Spans([(4.0, 6.0)])
+    """
 
     def __init__(self, turns: Iterable[Turn] = ()) -> None:
         self._turns = sorted(turns)
@@ -38,6 +43,9 @@ class Turns:
     def speakers(self) -> list[str]:
         """In order of first appearance."""
         return list(dict.fromkeys(turn.speaker for turn in self))
+
+    def without_words(self) -> "Turns":
+        return Turns(turn._replace(text="") for turn in self)
 
     def of(self, speaker: str) -> Spans:
         return Spans([turn[:2] for turn in self if turn.speaker == speaker])

@@ -1,1 +1,7 @@
-"""Encoders, which turn one speaker's speech into about a row a second."""
+"""Encoders, which turn one speaker's speech into about a row a second. Each module registers its own."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

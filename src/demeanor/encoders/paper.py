@@ -1,10 +1,15 @@
 """The first paper's encoders: the layers of its emotion network ER, and the decisions of its EC heads."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from demeanor.core.arrays import Floats
+from demeanor.core.citations import FIRST_PAPER
 from demeanor.core.emotions import BASIC_EMOTIONS
 from demeanor.core.frames import Frames, numbered
+from demeanor.encoders.encoder import ENCODERS, Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.io.networks import Network
 
@@ -70,3 +75,13 @@ def _timed(speech: Speech, values: Floats, columns: tuple[str, ...], step: int, 
     start = np.arange(len(values)) * step
     end = np.minimum(start + length, len(speech.kaldi84))
     return speech.on_file_clock(Frames(values, start / SECOND, end / SECOND, columns))
+
+
+def _register(name: str, encode: Callable[..., Frames], description: str) -> None:
+    ENCODERS.register(Encoder(name, encode, description, citation=FIRST_PAPER, weights="er.onnx"))
+
+
+for _depth in range(5):
+    _register(f"er{_depth}", partial(layer, depth=_depth), "the layers of an emotion network")
+_register("er-unbroken", unbroken, "the layers of an emotion network")
+_register("ec", decisions, "second-by-second decisions on six emotions")

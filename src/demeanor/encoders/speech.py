@@ -16,6 +16,8 @@ class Speech:
     signal: Signal
     spans: Spans
     turns: tuple[Turn, ...] = ()
+    language: str = ""
+    """Its code, such as "en", if that is known."""
 
     @cached_property
     def joined(self) -> Joined:

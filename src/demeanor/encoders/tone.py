@@ -6,8 +6,10 @@ import numpy as np
 
 from demeanor.acoustics.logmel import HOP, N_BANDS, log_mel
 from demeanor.core.arrays import Floats
+from demeanor.core.citations import WHISPER
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
+from demeanor.encoders.encoder import ENCODERS, Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.encoders.windows import by_second
 from demeanor.io.networks import Network
@@ -64,3 +66,7 @@ def _around(frames: Frames, reach: float) -> Floats:
     first, last = np.searchsorted(frames.centres, [frames.centres - reach, frames.centres + reach])
     sums = running[last] - running[first]
     return np.asarray(sums[:, 1:] / sums[:, :1])
+
+
+_DESCRIPTION = "second-by-second vocal emotion, from a network adapted from Whisper"
+ENCODERS.register(Encoder("tone", tone, _DESCRIPTION, citation=WHISPER, weights="tone.onnx"))

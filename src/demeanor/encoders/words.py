@@ -5,19 +5,25 @@ from typing import Any
 
 import numpy as np
 
+from demeanor.core.components import Citation
 from demeanor.core.frames import Frames, numbered
+from demeanor.encoders.encoder import ENCODERS, Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.io.networks import Download, Network
 
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REPOSITORY, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 DOWNLOADS = (
     Download(
         _REPOSITORY,
         "onnx/model_quantized.onnx",
         "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        revision=_REVISION,
     ),
     Download(
-        _REPOSITORY, "tokenizer.json", "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
+        _REPOSITORY,
+        "tokenizer.json",
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        revision=_REVISION,
     ),
 )
 _WIDTH = 384
@@ -53,3 +59,19 @@ def _model() -> tuple[Network, Any]:
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.padding = None
     return Network(graph.read_bytes()), tokenizer.compile()
+
+
+SENTENCE_BERT = Citation(
+    "Reimers & Gurevych, 2019",
+    "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese BERT-networks. EMNLP.",
+)
+ENCODERS.register(
+    Encoder(
+        "words",
+        words,
+        "sentence embeddings of the transcript",
+        citation=SENTENCE_BERT,
+        downloads=DOWNLOADS,
+        reads_words=True,
+    )
+)

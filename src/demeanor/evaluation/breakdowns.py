@@ -1,16 +1,16 @@
 """Where a model does well or badly, and whether more ratings would help it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from demeanor.core.arrays import mean_of_known
 from demeanor.core.progress import progress
-from demeanor.core.recipe import Recipe
-from demeanor.core.study import Study, mean_of_known
-from demeanor.evaluation.cross_validation import FoldRunner, Predictions, cross_validate
 from demeanor.stats.folds import group_order
 from demeanor.stats.metrics import correlation, resampled_weights, with_interval
+from demeanor.study.predictions import Predictions
+from demeanor.study.study import Study
 
 _SHARES = (0.25, 0.5, 0.75)
 _FEWEST_GROUPS = 4
@@ -39,22 +39,19 @@ class Subgroup(NamedTuple):
     bias: float
 
 
-def learning_curve(recipe: Recipe, predictions: Predictions, *, run: FoldRunner = map) -> list[CurvePoint]:
+def learning_curve(refit: Callable[..., Predictions], predictions: Predictions) -> list[CurvePoint]:
     """The held-out correlation if only a quarter, a half or three quarters of the groups had been rated."""
-    study, order = predictions.study, group_order(predictions.study.groups)
+    study, order = predictions.study, group_order(predictions.study.groups, predictions.study.seed)
     counts = [count for share in _SHARES if (count := round(share * (order.max() + 1))) >= _FEWEST_GROUPS]
-    steps = [
-        (order < count, cross_validate(recipe, study, predictions.folds, usable=order < count, run=run))
-        for count in progress(counts, "Learning curve")
-    ]
-    weights = resampled_weights(study.groups)
+    steps = [(order < count, refit(usable=order < count)) for count in progress(counts, "Learning curve")]
+    weights = resampled_weights(study.groups, study.seed)
     return [
         CurvePoint(
             code,
             int(np.sum(usable & ~np.isnan(means))),
             *with_interval(correlation(step.scores[:, index], means, weights)),
         )
-        for index, (code, means) in enumerate(zip(study.codes, study.means.T, strict=True))
+        for index, (code, means) in enumerate(zip(study.names, study.means.T, strict=True))
         for usable, step in [*steps, (order >= 0, predictions)]
     ]
 
@@ -75,7 +72,7 @@ def subgroups(predictions: Predictions) -> Iterator[Subgroup]:
     for attribute, labels in _partitions(study):
         for label in np.unique(labels[labels != ""]):
             rows = labels == label
-            for index, code in enumerate(study.codes):
+            for index, code in enumerate(study.names):
                 missed = errors[rows, index]
                 yield Subgroup(
                     code,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from demeanor.core.arrays import Floats, Ints
-from demeanor.evaluation.cross_validation import Predictions
+from demeanor.study.predictions import Predictions
 
 LEVEL = 0.9
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from demeanor.core.arrays import Ints
 from demeanor.core.errors import StudyError
-from demeanor.core.study import Study
 from demeanor.stats.folds import assign_folds
+from demeanor.study.codes import Scale
+from demeanor.study.study import Study
 
 log = logging.getLogger(__name__)
 _EXTREME_SHARE, _EXTREME_COUNT = 0.2, 70
@@ -24,9 +25,9 @@ class Protocol:
     def study(self, study: Study) -> Study:
         return extremes(study) if self.extremes else study
 
-    def folds(self, groups: Ints, n_folds: int) -> Ints:
+    def folds(self, groups: Ints, n_folds: int, seed: int = 0) -> Ints:
         count = -(-len(np.unique(groups)) // self.groups_per_fold) if self.groups_per_fold else n_folds
-        return assign_folds(groups, count)
+        return assign_folds(groups, count, seed)
 
 
 PROTOCOLS = {
@@ -60,4 +61,5 @@ def extremes(study: Study) -> Study:
             low, high = ranked[:count], ranked[len(ranked) - count :]
             classes[low, code] = 0
             classes[high[~np.isin(means[high], means[low])], code] = 1
-    return replace(study, ratings=classes[:, :, None])[~np.isnan(classes).all(axis=1)]
+    codes = tuple(replace(code, kind=Scale(0, 1, binary=True)) for code in study.codes)
+    return replace(study, codes=codes, ratings=classes[:, :, None])[~np.isnan(classes).all(axis=1)]

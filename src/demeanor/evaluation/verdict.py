@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.core.conversation import Status
-from demeanor.core.study import Study, mean_of_known
-from demeanor.evaluation.cross_validation import Predictions
 from demeanor.evaluation.intervals import coverage
 from demeanor.stats.agreement import icc
 from demeanor.stats.metrics import correlation, resampled_weights, weighted_accuracy, with_interval
+from demeanor.study.predictions import Predictions
+from demeanor.study.study import Study
 
 USEFUL_CORRELATION = 0.3
 """The bottom of the 95% interval of the model's correlation with the raters' mean must reach this."""
@@ -58,11 +58,11 @@ class Figures(NamedTuple):
 def judge(predictions: Predictions, baseline: Predictions) -> list[Figures]:
     """One row a code. `baseline` is what confounds alone predict, on the same folds."""
     study = predictions.study
-    weights = resampled_weights(study.groups)
+    weights = resampled_weights(study.groups, study.seed)
     rated_classes, predicted_classes = predictions.classes()
     covered = coverage(predictions)
     rows = []
-    for index, code in enumerate(study.codes):
+    for index, code in enumerate(study.names):
         means, scores = study.means[:, index], predictions.scores[:, index]
         with_mean = correlation(scores, means, weights)
         # Held-out scores that know nothing correlate below zero, which would be too easy to beat.

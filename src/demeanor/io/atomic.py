@@ -1,6 +1,7 @@
 """Writing a file so that it is either whole or as it was."""
 
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,3 +32,18 @@ def write_shared(path: Path, content: bytes) -> None:
         # Windows will not replace a file while another process is reading it.
         if not path.exists():
             raise
+
+
+def write_checked(path: Path, content: bytes) -> None:
+    """`write_shared`, with a checksum, as a failing disk or a lost connection can damage a file of the right size."""
+    write_shared(path, content + zlib.crc32(content).to_bytes(4))
+
+
+def read_checked(path: Path) -> bytes | None:
+    """What `write_checked` was given. None if the file is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    content = stored[:-4]
+    return content if zlib.crc32(content).to_bytes(4) == stored[-4:] else None

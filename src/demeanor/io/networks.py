@@ -11,6 +11,7 @@ from typing import Any
 
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import ModelError
+from demeanor.core.keys import file_key
 from demeanor.io.homes import models_home
 
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -70,12 +71,13 @@ def in_int8(model: Any, *, operator: str) -> Network:
 
 @dataclass(frozen=True)
 class Download:
-    """A file on Hugging Face, pinned by its hash."""
+    """A file on Hugging Face, pinned by its hash, and by the repository's `revision` so that it stays there."""
 
     repository: str
     file: str
     sha256: str
     for_training: bool = False
+    revision: str | None = None
 
     def path(self) -> Path:
         """Where it lies on this computer: under DEMEANOR_MODELS if that is set. Never uses the network."""
@@ -94,21 +96,33 @@ class Download:
         if self.path().exists():
             return self.path()
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from huggingface_hub import hf_hub_download
+        from urllib.request import getproxies
+
+        from huggingface_hub import constants, hf_hub_download
 
         self.path().parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=self.path().parent) as folder:
             try:
-                draft = Path(hf_hub_download(self.repository, self.file, local_dir=folder, token=False))
+                draft = Path(
+                    hf_hub_download(
+                        self.repository, self.file, revision=self.revision, local_dir=folder, token=False
+                    )
+                )
             except Exception as error:
+                remedy = "Check the network"
+                if constants.HF_HUB_OFFLINE:
+                    remedy = "HF_HUB_OFFLINE is set, which forbids downloads. Unset it"
+                elif getproxies().keys() & {"https", "all"}:
+                    remedy = (
+                        "This computer is set to use a proxy (HTTPS_PROXY). Check that it lets you through"
+                    )
                 raise ModelError(
                     f"{self.repository}/{self.file} could not be downloaded from huggingface.co.",
-                    f"Check the network, or copy the file from another computer to {self.path()}.",
+                    f"{remedy}, or copy the file from another computer to {self.path()}.",
                 ) from error
-            with draft.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
-                    raise ModelError(
-                        f"{self.repository}/{self.file} is not the file that demeanor was tested with.",
-                        "Download it again; if this repeats, upgrade demeanor.",
-                    )
+            if file_key(draft) != self.sha256:
+                raise ModelError(
+                    f"{self.repository}/{self.file} is not the file that demeanor was tested with.",
+                    "Download it again; if this repeats, upgrade demeanor.",
+                )
             return draft.replace(self.path())

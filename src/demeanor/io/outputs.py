@@ -1,96 +1,99 @@
-"""Output folders, in which a run replaces nothing for good, and rewrites nothing that is up to date."""
+"""Output folders. A run replaces only what demeanor wrote and nobody edited, and leaves nothing outdated behind."""
 
-import filecmp
-import json
 import logging
-import secrets
+import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from demeanor.core.errors import DemeanorError
+from demeanor.core.keys import file_key
 from demeanor.io.atomic import draft_beside
+from demeanor.io.ledger import PREFIX, Ledger, stamp
 from demeanor.io.tables import listed
 
-EARLIER = "earlier"
+EDITED = "edited"
+_DRAFT = ".draft-"
 log = logging.getLogger(__name__)
-# For each file that a command wrote: the key of what it was made from, if any, then its size and time.
-_Ledger = dict[str, list[Any]]
 
 
 class Draft:
     """The files of one run, which wait in `path` until all of them can move to `out`."""
 
-    def __init__(self, path: Path, out: Path, command: str) -> None:
+    def __init__(self, path: Path, out: Path, command: str, *, share: bool) -> None:
         self.path, self.out = path, out
-        self._ledger = _ledger_path(out, command)
-        self._before = _read_ledger(self._ledger)
-        self._kept: _Ledger = {}
+        self._before = Ledger.of(out, command, shared=share)
+        self._twin = Ledger.of(out, command, shared=not share)
+        self._after = Ledger(self._before.path)
         self._keys: dict[str, str] = {}
 
     def needs(self, name: str, key: str) -> bool:
         """Whether this file must be written. If `out` has it, made from `key` and untouched since, it stays."""
-        with suppress(FileNotFoundError):
-            if self._before.get(name) == (entry := [key, *_stamp(self.out / name)]):
-                self._kept[name] = entry
-                return False
+        if self._before.entries.get(name, [None])[0] == key and self._before.wrote(name):
+            self._after.entries[name] = self._before.entries[name]
+            return False
         self._keys[name] = key
         return True
 
     def publish(self) -> None:
         """Move the files into `out`: all of them or, if one cannot be moved, none."""
-        written = [path.relative_to(self.path).as_posix() for path in self.path.rglob("*") if path.is_file()]
-        changed = {name for name in written if not _same(self.path / name, self.out / name)}
-        ledger = self._kept | {
-            name: [self._keys.get(name), *_stamp((self.path if name in changed else self.out) / name)]
-            for name in written
+        before, after, written = self._before, self._after, _names_in(self.path)
+        check_writable(self.out, written)
+        for name in written:
+            after.entries[name] = [self._keys.get(name), *stamp(self.path / name), file_key(self.path / name)]
+        ledgers = Ledger.all_in(self.out)
+        others = [ledger for ledger in ledgers if ledger.path not in (before.path, self._twin.path)]
+        outdated = {*before.entries, *self._twin.entries} - {*after.entries}
+        outdated = {name for name in outdated if not any(other.wrote(name) for other in others)}
+        displaced = [name for name in sorted({*written, *outdated}) if (self.out / name).exists()]
+        edited = [name for name in displaced if not any(ledger.wrote(name) for ledger in ledgers)]
+        kept = self.out / EDITED / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self.path.name[-4:]}"
+
+        # A run that is killed while the files move leaves old ones or new ones, and both must be known as ours.
+        both = {
+            name: [None, *before.entries.get(name, [0] * 3)[1:], *after.entries[name][3:]] for name in written
         }
-        others = (path for path in self.out.glob(_ledger_path(self.out, "*").name) if path != self._ledger)
-        outdated = set(self._before).difference(ledger, *map(_read_ledger, others))
-        displaced = [name for name in sorted(changed | outdated) if (self.out / name).exists()]
-        archive = self.out / EARLIER / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self.path.name[-4:]}"
-        (self.path / self._ledger.name).write_text(json.dumps(ledger), encoding="ascii")
-        edited = [
-            name
-            for name in displaced
-            if self._before.get(name, [])[1:] not in ([], [*_stamp(self.out / name)])
-        ]
+        Ledger(before.path, before.entries | both).save()
         _move_all(
-            [(self.out / name, archive / name) for name in displaced]
-            + [(self.path / name, self.out / name) for name in [*sorted(changed), self._ledger.name]]
+            [(self.out / name, (kept if name in edited else self.path / _DRAFT) / name) for name in displaced]
+            + [(self.path / name, self.out / name) for name in written]
         )
-        if displaced:
-            log.info("Files that this run replaced were kept in %s", archive)
+        after.save()
+        self._twin.path.unlink(missing_ok=True)
+        for folder in {(self.out / name).parent for name in outdated} - {self.out}:
+            with suppress(OSError):
+                folder.rmdir()
         if edited:
             log.warning(
-                "%s had been changed since the last run, so look there before you delete it. "
+                "Someone had edited %s, so that was kept in %s. It may hold what you have since removed. "
                 "A corrected turn file counts only when it lies beside its recording.",
-                listed(edited, most=3),
+                listed(edited),
+                kept,
             )
 
 
 @contextmanager
-def drafting(folder: Path, command: str) -> Iterator[Draft]:
-    """Yield a draft, whose files move into `folder` only once the block has written them all.
+def drafting(folder: Path, command: str, *, share: bool = False) -> Iterator[Draft]:
+    """Yield a draft, whose files move into `folder` only once the block has written them all. Runs take turns."""
+    from filelock import FileLock
 
-    A file that would be overwritten with something else, or that this command wrote last time and not now,
-    moves to `earlier/<date and time>/`.
-    """
     check_writable(folder)
-    # Beside `folder`'s own files, so that moves are atomic. Not from tempfile, whose folders on Windows give
-    # their files permissions that shut the rest of the lab out.
-    (path := folder / f".draft-{command}-{secrets.token_hex(4)}").mkdir(parents=True)
-    try:
-        draft = Draft(path, folder, command)
-        yield draft
-        draft.publish()
-    finally:
-        shutil.rmtree(path, ignore_errors=True)
-    for abandoned in folder.glob(f".draft-{command}-*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / f"{PREFIX}.lock"):
+        for abandoned in folder.glob(f"{_DRAFT}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        check_writable(folder, share=share)
+        # Beside `folder`'s own files, so that moves are atomic. Not from tempfile, whose folders on Windows give
+        # their files permissions that shut the rest of the lab out.
+        (path := draft_beside(folder / command)).mkdir()
+        try:
+            draft = Draft(path, folder, command, share=share)
+            yield draft
+            draft.publish()
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
 
 
 @contextmanager
@@ -100,19 +103,11 @@ def output_folder(folder: Path, command: str) -> Iterator[Path]:
         yield draft.path
 
 
-def final_place(path: Path) -> Path:
-    """Where a file in a draft folder will lie."""
-    return Path(*(part for part in path.parts if not part.startswith(".draft-")))
+def check_writable(folder: Path, names: Iterable[str] = (), *, share: bool = False) -> None:
+    """Fail now, rather than after an hour's work, if writing `names` would fail or replace someone else's file.
 
-
-def written_by(command: str, folder: Path) -> set[Path]:
-    """What `command` last wrote in `folder`, with the folder of what it replaced. Empty if it never ran there."""
-    names = _read_ledger(_ledger_path(folder, command))
-    return {folder / name for name in [*names, EARLIER] if names}
-
-
-def check_writable(folder: Path) -> None:
-    """Fail now, rather than after an hour's work."""
+    To `share`, the folder may hold only what a shared run wrote, as anything else would be passed on too.
+    """
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     try:
         # Not tempfile, which on Windows goes on trying other names in a folder that it may not write to.
@@ -122,28 +117,35 @@ def check_writable(folder: Path) -> None:
         raise DemeanorError(
             f"{folder} cannot be written as a folder: {error.strerror}.", "Choose another."
         ) from error
+    ledgers = Ledger.all_in(folder)
+    ours = {name for ledger in ledgers for name in ledger.entries}
+    if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
+        raise DemeanorError(
+            f"{folder} holds {listed(theirs)}, which demeanor did not write and will not replace.",
+            "Give another folder as --out.",
+        )
+    for name in _names_in(folder) if share else ():
+        if not any(ledger.shared and ledger.wrote(name) for ledger in ledgers):
+            raise DemeanorError(
+                f"{folder} holds {name}, which may not be fit to share.",
+                "Give --share a new folder as --out.",
+            )
 
 
-def _ledger_path(folder: Path, command: str) -> Path:
-    return folder / f".demeanor-{command}.json"
+def final_place(path: Path) -> Path:
+    """Where a file in a draft folder will lie."""
+    return Path(*(part for part in path.parts if not part.startswith(_DRAFT)))
 
 
-def _read_ledger(path: Path) -> _Ledger:
-    """Without names that lead out of its folder. A damaged ledger only means that everything is written again."""
-    try:
-        entries = json.loads(path.read_bytes()).items()
-    except (FileNotFoundError, ValueError, AttributeError):
-        return {}
-    return {name: entry for name, entry in entries if not ((at := Path(name)).anchor or ".." in at.parts)}
+def written_by(command: str, folder: Path) -> set[Path]:
+    """What `command` last wrote in `folder`, with the folder of edited files. Empty if it never ran there."""
+    names = [name for shared in (False, True) for name in Ledger.of(folder, command, shared=shared).entries]
+    return {folder / name for name in [*names, EDITED] if names}
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    stat = path.stat()
-    return stat.st_size, stat.st_mtime_ns
-
-
-def _same(new: Path, old: Path) -> bool:
-    return old.exists() and filecmp.cmp(old, new, shallow=False)
+def _names_in(folder: Path) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in names if not name.startswith((PREFIX, _DRAFT)) and ".DS_Store" not in name)
 
 
 def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:

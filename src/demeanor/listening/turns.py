@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.options import RecordingOptions
 from demeanor.core.recording import Recording
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.audio import Audio
 from demeanor.io.turns import is_timed, read_script, read_turns
-from demeanor.speakers.activity import Activity, detect_activity
+from demeanor.listening.sound import Sound
 from demeanor.speakers.diarization import diarize
 from demeanor.speakers.microphones import find_microphones
 from demeanor.speakers.segmentation import SEGMENTATION
@@ -19,31 +20,26 @@ from demeanor.speakers.speakers import Speakers, numbered
 from demeanor.words.alignment import align
 from demeanor.words.wav2vec2 import WAV2VEC2, hear_letters
 
-__all__ = ["DOWNLOADS", "VERSION", "Speakers", "find_speakers"]
-
-VERSION = "5"
-"""Changes whenever the results do, so that cached ones are found again."""
 DOWNLOADS = (SEGMENTATION, WAV2VEC2)
 
 
-def find_speakers(
-    recording: Recording, audio: Audio, activity: Activity, *, speakers: int | None
-) -> Speakers:
-    """`activity` is that of `audio` as one channel. `speakers` is how many people talk, if that is known."""
+def find_speakers(sound: Sound, options: RecordingOptions) -> Speakers:
+    recording, count = sound.recording, options.get("speakers")
     path = recording.transcript
     if recording.turns:
         name, turns = "Kaldi segments", Turns(recording.turns)
     elif path and is_timed(path):
         name, turns = path.name, read_turns(path, recording.id)
     else:
-        return _from_sound(recording, audio, activity, speakers, script=path)
-    given = _from_turn_file(name, turns, recording, audio.seconds)
+        return _cached_from_sound(sound, count, script=path)
+    given = _from_turn_file(name, turns, recording, sound.facts["seconds"])
     if len(given.turns) and not any(given.turns.speakers):
-        found = _from_sound(recording, audio, activity, speakers, script=None)
+        found = _cached_from_sound(sound, count, script=None)
         return replace(
             found,
             turns=_with_words(found.turns, given.turns),
-            source=f"{found.source}, with the words of {name}",
+            source=f"{found.source}, with subtitles",
+            file=name,
             warnings=found.warnings + given.warnings,
         )
     if unnamed := given.turns.of("").seconds:
@@ -56,12 +52,16 @@ def find_speakers(
     return given
 
 
-def _from_sound(
-    recording: Recording, audio: Audio, activity: Activity, count: int | None, *, script: Path | None
-) -> Speakers:
+def _cached_from_sound(sound: Sound, count: int | None, *, script: Path | None) -> Speakers:
+    inputs = "turns", sound.recording.id, count, script and (script.name, sound.digest(script))
+    return Speakers.from_dict(sound.cached(lambda: _from_sound(sound, count, script).to_dict(), *inputs))
+
+
+def _from_sound(sound: Sound, count: int | None, script: Path | None) -> Speakers:
+    recording, audio, activity = sound.recording, sound.audio, sound.activity()
     per_person = len(recording.paths) > 1
     if audio.n_channels > 1 and (per_person or count != 1):
-        microphones = find_microphones([detect_activity(audio.channel(i)) for i in range(audio.n_channels)])
+        microphones = find_microphones([sound.activity(i) for i in range(audio.n_channels)])
         if microphones and (per_person or count in (None, len(microphones))):
             return _from_microphones(recording, microphones)
     if count == 1 or not len(activity.speech):
@@ -92,7 +92,8 @@ def _from_turn_file(name: str, turns: Turns, recording: Recording, seconds: floa
     files = enumerate(recording.paths if len(recording.paths) > 1 else ())
     return Speakers(
         inside,
-        f"turn file {name}",
+        "turn file",
+        file=name,
         named=True,
         channels={file.stem: index for index, file in files if file.stem in inside.speakers},
         warnings=[overrun] * (last > seconds + 1),
@@ -132,7 +133,7 @@ def _from_script(path: Path, audio: Audio) -> Speakers:
         first = f"{lost[0][0]}: {lost[0][1][:60]}"
         problems.append(f"{len(lost)} of the turns in {path.name} would not align, such as {first!r}.")
     warnings = [(problem, remedy) for problem in problems]
-    return Speakers(turns, f"aligned transcript {path.name}", named=True, warnings=warnings)
+    return Speakers(turns, "aligned transcript", file=path.name, named=True, warnings=warnings)
 
 
 def _with_words(turns: Turns, cues: Turns) -> Turns:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -27,10 +26,6 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
 
-    def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise DemeanorError(f"{self.jobs} jobs cannot do anything.", "Ask for 1 or more.")
-
     def map(
         self,
         task: Callable[[Item], Result],
@@ -52,16 +47,6 @@ class Workers:
     def folds(self, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """On one computer folds take turns, as each already spreads its sums over the cores."""
         return self.map(task, items) if self.scheduler else map(task, items)
-
-    @contextmanager
-    def capped(self) -> Iterator[None]:
-        """Hold this process's own threads to `jobs`."""
-        from threadpoolctl import threadpool_limits
-
-        with ExitStack() as stack:
-            if self.jobs:
-                stack.enter_context(threadpool_limits(self.jobs))
-            yield
 
 
 def _in_processes(

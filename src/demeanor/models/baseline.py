@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from demeanor.core.study import Study
 from demeanor.models.linear import Linear
-from demeanor.models.views import Confounds
+from demeanor.study.study import Study
+from demeanor.study.views import Confounds
 
 
 def confound_baseline(study: Study, attributes: Sequence[str]) -> Linear:

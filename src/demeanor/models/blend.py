@@ -1,24 +1,23 @@
 """A weighted blend of whole recipes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
-from demeanor.core.recipe import Model, Recipe, encoders_of
-from demeanor.core.study import Study, mean_of_known
+from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.core.subject import Subject
-from demeanor.evaluation.cross_validation import cross_validate
+from demeanor.models.cross_validation import cross_validate
+from demeanor.models.recipe import Model, Recipe, encoders_of
 from demeanor.models.targets import blend_weights, consensus
 from demeanor.stats.folds import assign_folds
+from demeanor.study.study import Study
 
 _INNER_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class BlendModel(Model):
+class BlendModel(Model, kind="blend"):
     """`weights` is (models, codes), applied to each model's departure from `centre`."""
 
     models: tuple[Model, ...]
@@ -42,7 +41,7 @@ class Blend(Recipe):
     """The weights come from a cross-validation inside the training data."""
 
     recipes: tuple[Recipe, ...]
-    description: ClassVar[str] = "a blend of ridge regressions and a recurrent network"
+    description = "a blend of ridge regressions and a recurrent network"
 
     @property
     def encoders(self) -> tuple[str, ...]:
@@ -52,10 +51,16 @@ class Blend(Recipe):
     def trains_networks(self) -> bool:
         return any(recipe.trains_networks for recipe in self.recipes)
 
+    def with_encoder(self, encoder: str) -> "Blend":
+        return Blend(tuple(recipe.with_encoder(encoder) for recipe in self.recipes))
+
+    def without(self, encoders: Collection[str]) -> "Blend":
+        return Blend(tuple(recipe.without(encoders) for recipe in self.recipes))
+
     def fit(self, study: Study) -> BlendModel:
         targets = consensus(study)
         centre = mean_of_known(targets, axis=0)
-        folds = assign_folds(study.groups, _INNER_FOLDS)
+        folds = assign_folds(study.groups, _INNER_FOLDS, study.seed)
         held_out = np.stack(
             [cross_validate(recipe, study, folds).scores - centre for recipe in self.recipes], axis=2
         )

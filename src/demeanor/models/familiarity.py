@@ -7,15 +7,16 @@ from typing import Self
 import numpy as np
 
 from demeanor.core.arrays import Bools, Floats
+from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
-from demeanor.models.views import Pooled
+from demeanor.study.views import Pooled
 
 SOUND = Pooled("tone", ("mean",))
 _MARGIN = 1.25
 
 
 @dataclass(frozen=True, eq=False)
-class Familiarity:
+class Familiarity(Stored, kind="familiarity"):
     """The spread of the training subjects' mean primitives. It keeps nothing of any one person."""
 
     centre: Floats

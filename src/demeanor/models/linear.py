@@ -1,23 +1,22 @@
 """Ridge regression on views of a subject. With several views, a blend of one regression on each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.core.frames import Frames
-from demeanor.core.recipe import Model, Recipe, encoders_of
-from demeanor.core.study import Study, mean_of_known
 from demeanor.core.subject import Subject
+from demeanor.models.recipe import Model, Recipe, encoders_of
 from demeanor.models.ridge import fit_ridge
 from demeanor.models.targets import blend_weights, consensus
-from demeanor.models.views import View
+from demeanor.study.study import Study
+from demeanor.study.views import Pooled, View
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel(Model):
+class LinearModel(Model, kind="linear"):
     """`intercept + sum((summary - centre) @ weights)` over the views, within `limits`, shape (2, codes)."""
 
     views: tuple[View, ...]
@@ -59,11 +58,17 @@ class LinearModel(Model):
 @dataclass(frozen=True)
 class Linear(Recipe):
     views: tuple[View, ...]
-    description: ClassVar[str] = "ridge regression on summaries of each speaker's speech"
+    description = "ridge regression on summaries of each speaker's speech"
 
     @property
     def encoders(self) -> tuple[str, ...]:
         return encoders_of(self.views)
+
+    def with_encoder(self, encoder: str) -> "Linear":
+        return Linear((Pooled(encoder), *(self.views if len(self.views) > 1 else ())))
+
+    def without(self, encoders: Collection[str]) -> "Linear":
+        return Linear(tuple(view for view in self.views if not {*view.encoders} & {*encoders}) or self.views)
 
     def fit(self, study: Study) -> LinearModel:
         targets = consensus(study)

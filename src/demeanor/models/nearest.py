@@ -24,6 +24,7 @@ from demeanor.acoustics.lanes import (
 )
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.errors import StudyError
+from demeanor.stats.pca import principal_axes
 
 _LEAF = 256
 _TILE = 4
@@ -92,10 +93,10 @@ def nearest(
 def _on_principal_axes(points: Floats) -> tuple[Ints, float, int]:
     """The int16 coordinates, on a multiple of four axes; their scale; how many axes to try first."""
     centred = points - points.mean(0)
-    variances, axes = np.linalg.eigh(centred.T @ centred)
+    variances, axes = principal_axes(centred)
     scale = _LONGEST / (math.sqrt(np.vecdot(centred, centred).max()) or 1)
-    turned = centred @ np.pad(axes[:, ::-1] * scale, ((0, 0), (0, -len(axes) % 4)))
-    head = int(np.searchsorted(variances[::-1].cumsum(), _HEAD_VARIANCE * variances.sum())) // 4 * 4 + 4
+    turned = centred @ np.pad(axes * scale, ((0, 0), (0, -len(axes) % 4)))
+    head = int(np.searchsorted(variances.cumsum(), _HEAD_VARIANCE * variances.sum())) // 4 * 4 + 4
     return turned.round(out=turned).astype(np.int16), scale, head
 
 

@@ -1,24 +1,27 @@
 """The second paper's recipe: each window takes the rating of the nearest rated window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from demeanor.core.arrays import Bools, Floats, Ints
-from demeanor.core.recipe import Model, Recipe
-from demeanor.core.study import Study
+from demeanor.core.citations import SECOND_PAPER
+from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.io.networks import Network
+from demeanor.models.recipe import Model, Recipe
 from demeanor.models.targets import consensus
+from demeanor.stats.pca import principal_axes
+from demeanor.study.study import Study
 
 _COMPONENTS = 64
 _EPOCHS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class Space(Stored, kind="space"):
     """Where windows are compared: an encoder's own output, or a projection of it that a fold learned."""
 
     encoder: str
@@ -34,7 +37,7 @@ class Space:
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourModel(Model):
+class NeighbourModel(Model, kind="neighbours"):
     """`labels` is (references, codes), NaN where a reference does not vote on a code."""
 
     space: Space
@@ -70,7 +73,8 @@ class Neighbours(Recipe):
     projection: Literal["scaled", "pca", "autoencoder", "manifold", "manifold-per-speaker"] | None = None
     size: Literal["small", "large"] = "small"
     balanced: bool = True
-    description: ClassVar[str] = "the votes of each window's nearest rated window"
+    description = "the votes of each window's nearest rated window"
+    citation = SECOND_PAPER
 
     @property
     def encoders(self) -> tuple[str, ...]:
@@ -80,14 +84,17 @@ class Neighbours(Recipe):
     def trains_networks(self) -> bool:
         return self.projection not in (None, "scaled", "pca")
 
+    def as_published(self) -> "Neighbours":
+        return replace(self, balanced=False)
+
     def fit(self, study: Study) -> NeighbourModel:
         space = self._space([Space(self.encoder)(subject) for subject in study.subjects])
         windows = [space(subject) for subject in study.subjects]
         labels = np.repeat(consensus(study), list(map(len, windows)), axis=0)
-        for column in labels.T if self.balanced else ():
+        for column, binary in zip(labels.T, study.binary, strict=True) if self.balanced else ():
             rated = ~np.isnan(column)
-            high = column > (0.5 if study.two_classes else np.median(column[rated]) if rated.any() else 0)
-            column[_surplus(rated & high, rated & ~high)] = np.nan
+            high = column > (0.5 if binary else np.median(column[rated]) if rated.any() else 0)
+            column[_surplus(rated & high, rated & ~high, study.seed)] = np.nan
         return NeighbourModel(space, np.concatenate([rows for rows in windows if len(rows)]), labels)
 
     def _space(self, sequences: Sequence[Floats]) -> Space:
@@ -107,11 +114,11 @@ class Neighbours(Recipe):
         rows = np.concatenate([rows for rows in sequences if len(rows)])
         axes = np.diag(1 / (rows.std(axis=0) + 1e-6))
         if self.projection == "pca":
-            axes = axes @ np.linalg.eigh(np.cov(rows @ axes, rowvar=False))[1][:, -_COMPONENTS:]
+            axes = axes @ principal_axes((rows - rows.mean(axis=0)) @ axes)[1][:, :_COMPONENTS]
         return Space(self.encoder, centre=rows.mean(axis=0), axes=axes.astype(np.float32))
 
 
-def _surplus(first: Bools, second: Bools) -> Ints:
+def _surplus(first: Bools, second: Bools, seed: int) -> Ints:
     """A random choice of the larger class's windows, without which the classes are equal. None if one is empty."""
     fewer, more = sorted([np.flatnonzero(first), np.flatnonzero(second)], key=len)
-    return np.random.default_rng(0).permutation(more)[len(fewer) or len(more) :]
+    return np.random.default_rng(seed).permutation(more)[len(fewer) or len(more) :]

@@ -3,18 +3,20 @@
 import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
-from demeanor.core.recipe import Model, Recipe
+from demeanor.core.arrays import Floats, mean_of_known
+from demeanor.core.citations import FIRST_PAPER
 from demeanor.core.schedule import Schedule
-from demeanor.core.study import Study, mean_of_known
+from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.io.networks import Network
+from demeanor.models.recipe import Model, Recipe
 from demeanor.models.targets import consensus
+from demeanor.study.study import Study
 
 if TYPE_CHECKING:
     from demeanor.training import behaviour_networks
@@ -24,7 +26,7 @@ _FROZEN_DEPTH = {f"er{depth}": depth for depth in range(4)}
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Stored, kind="reading"):
     """How a subject becomes a sequence.
 
     `shuffled` destroys order, as a control. `relative` adds each row's departure from the speaker's mean.
@@ -42,7 +44,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class SequenceModel(Model):
+class SequenceModel(Model, kind="sequence"):
     reading: Reading
     network: Network
     two_classes: bool
@@ -68,6 +70,8 @@ class SequenceRecipe(Recipe):
     reading: Reading
     schedule: Schedule = _QUICK
 
+    citation = FIRST_PAPER
+
     @property
     def encoders(self) -> tuple[str, ...]:
         return (self.reading.encoder,)
@@ -85,29 +89,35 @@ class SequenceRecipe(Recipe):
         self, width: int, n_codes: int
     ) -> "behaviour_networks.Recurrent | behaviour_networks.ReducedContext": ...
 
+    def with_encoder(self, encoder: str) -> "SequenceRecipe":
+        return replace(self, reading=Reading(encoder))
+
+    def as_published(self) -> "SequenceRecipe":
+        return replace(self, schedule=self.paper_schedule)
+
     def fit(self, study: Study) -> SequenceModel:
         from demeanor.training.behaviour import train_behaviour
 
         study = study[np.array([len(self.reading(subject)) > 0 for subject in study.subjects])]
-        targets = consensus(study)
+        targets, two_classes = consensus(study), bool(study.binary.all())
         centre = mean_of_known(targets, axis=0)
         spread = np.sqrt(mean_of_known(np.square(targets - centre), axis=0)) + 1e-9
         network = train_behaviour(
             self.network,
             lambda row: self.reading(study.subjects[row]),
-            targets if study.two_classes else (targets - centre) / spread,
+            targets if two_classes else (targets - centre) / spread,
             study.groups,
             self.schedule,
-            two_classes=study.two_classes,
+            two_classes=two_classes,
         )
-        return SequenceModel(self.reading, network, study.two_classes, centre, spread, study.limits)
+        return SequenceModel(self.reading, network, two_classes, centre, spread, study.limits)
 
 
 @dataclass(frozen=True)
 class Recurrent(SequenceRecipe):
     """B-BP on EC's decisions; E-BP_l on ER's layer l, learning the layers above it."""
 
-    description: ClassVar[str] = "a two-layer GRU over each second of a speaker's speech"
+    description = "a two-layer GRU over each second of a speaker's speech"
 
     @property
     def paper_schedule(self) -> Schedule:
@@ -124,7 +134,7 @@ class ReducedContext(SequenceRecipe):
     """Sees order only within a window, whose length grows with the `pools` after its four convolutions."""
 
     pools: tuple[int, ...] = (1, 1, 1, 1)
-    description: ClassVar[str] = "a convolutional network over windows of a speaker's speech"
+    description = "a convolutional network over windows of a speaker's speech"
 
     @property
     def paper_schedule(self) -> Schedule:

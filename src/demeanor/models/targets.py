@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
-from demeanor.core.study import Study, mean_of_known
+from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.stats.agreement import rater_effects
 from demeanor.stats.metrics import correlation
+from demeanor.study.study import Study
 
 
 def consensus(study: Study) -> Floats:
@@ -13,10 +13,10 @@ def consensus(study: Study) -> Floats:
 
     It is the plain mean where everyone rated everything.
     """
-    if study.two_classes or not np.isnan(study.ratings).any():
+    if not np.isnan(study.ratings).any():
         return study.means
     leniency = np.array([rater_effects(study.ratings[:, code]) for code in range(len(study.codes))])
-    return mean_of_known(study.ratings - np.nan_to_num(leniency), axis=2)
+    return mean_of_known(study.ratings - np.nan_to_num(leniency) * ~study.binary[:, None], axis=2)
 
 
 def blend_weights(held_out: Floats, target: Floats) -> Floats:

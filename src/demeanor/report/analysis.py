@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,30 +11,36 @@ from demeanor.core.conversation import Conversation
 from demeanor.core.keys import key_of
 from demeanor.core.progress import progress
 from demeanor.io.outputs import Draft
-from demeanor.report.codes import Codebook, headlines, packed_times
+from demeanor.models.scorer import Scorer
+from demeanor.report.codes import explain, headlines, packed_times, scales
 from demeanor.report.likeness import Likeness
 from demeanor.report.page import FRONT_PAGE, Data, records, to_url, write_page
 from demeanor.report.playback import AUDIO, playable_copy, sound_urls
 
 log = logging.getLogger(__name__)
 _PAGES, _SAMPLES = "pages", "samples.js"
-_TABLES = ("speakers", "pairs", "problems", "codes")
+_TABLES = ("speakers", "pairs", "problems", "notes", "codes")
 _IN_INDEX = ("speaker", "code", "score", "status")
+
+
+def page_files(ids: Iterable[str]) -> list[str]:
+    """The names that a report on these recordings may write."""
+    return [FRONT_PAGE, *(f"{_PAGES}/{name}" for name in (_SAMPLES, *(f"{each}.html" for each in ids)))]
 
 
 def write_report(
     conversations: Sequence[Conversation],
     tables: Mapping[str, pd.DataFrame],
     draft: Draft,
-    edition: str,
+    version: str,
     *,
-    codebook: Codebook | None = None,
+    scorer: Scorer | None = None,
     unplayable: Collection[str] = (),
     shared: bool = False,
 ) -> None:
     """`tables` are those of an `Analysis`, by name. The `unplayable` recordings get a copy that browsers play.
 
-    A page stays as it is unless its recording or the `edition` has changed. A `shared` report has no sound.
+    A page stays as it is unless its recording or the `version` has changed. A `shared` report has no sound.
     """
     rows = _by_recording(tables)
     several = len(rows) > 1 or not conversations
@@ -43,7 +49,7 @@ def write_report(
     searchable = likeness.recordings if len(likeness.recordings) > 1 and not shared else []
     words = any(turn.text for conversation in conversations for turn in conversation.turns)
     holds = {"audio": bool(unplayable), "words": words}
-    common = {"scales": codebook.scales() if codebook else [], "shared": shared, "holds": holds}
+    common = {"scales": scales(scorer) if scorer else [], "shared": shared, "holds": holds}
     links = {}
     for conversation in progress(conversations, "Writing the report"):
         name, own = conversation.id, rows[conversation.id]
@@ -58,8 +64,8 @@ def write_report(
             "samples": _SAMPLES if name in searchable else None,
         }
         file = f"{_PAGES}/{name}.html" if several else FRONT_PAGE
-        if draft.needs(file, key_of(edition, conversation.fingerprint, page)):
-            explained = codebook.explain(conversation, own["codes"]) if codebook else []
+        if draft.needs(file, key_of(version, conversation.fingerprint, page)):
+            explained = explain(scorer, conversation, own["codes"]) if scorer else []
             write_page(
                 draft.path / file, "recording", name, page | _heard(conversation) | {"codes": explained}
             )

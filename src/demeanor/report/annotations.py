@@ -12,12 +12,16 @@ from demeanor.io.outputs import Draft
 from demeanor.io.turns import write_turns
 
 
-def write_annotations(conversation: Conversation, draft: Draft, edition: str, *, share: bool) -> None:
-    """A second tier names each speaker's leading emotion. `share` leaves out ELAN's file, which holds a path."""
+def annotation_files(recording: str, *, share: bool) -> list[str]:
+    """`share` leaves out ELAN's file, which holds a path."""
+    return [f"annotations/{recording}{suffix}" for suffix in (".rttm", ".TextGrid", ".eaf")[: 3 - share]]
+
+
+def write_annotations(conversation: Conversation, draft: Draft, version: str, *, share: bool) -> None:
+    """A second tier names each speaker's leading emotion."""
     media = conversation.recording.paths[0]
-    key = key_of(edition, conversation.fingerprint, share, media, draft.out.absolute())
-    suffixes = (".rttm", ".TextGrid") if share else (".rttm", ".TextGrid", ".eaf")
-    names = [f"annotations/{conversation.id}{suffix}" for suffix in suffixes]
+    key = key_of(version, conversation.fingerprint, share, media, draft.out.absolute())
+    names = annotation_files(conversation.id, share=share)
     if not (needed := [name for name in names if draft.needs(name, key)]):
         return
     leading = Turns(

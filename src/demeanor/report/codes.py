@@ -2,49 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation, Status
 from demeanor.core.frames import Frames
-from demeanor.core.recipe import Model
 from demeanor.core.subject import Subject
+from demeanor.models.scorer import Scorer
 from demeanor.report.moments import telling_moments
 from demeanor.report.page import Data
 
 
-@dataclass(frozen=True, eq=False)
-class Codebook:
-    """A model, with its codes' names, verdicts and `limits`, shape (2, codes)."""
+def scales(scorer: Scorer) -> list[Data]:
+    return [
+        {"code": code.name, "verdict": verdict, "limits": [code.kind.low, code.kind.high]}
+        for code, verdict in zip(scorer.codes, scorer.verdicts, strict=True)
+    ]
 
-    model: Model
-    codes: Sequence[str]
-    verdicts: Sequence[str]
-    limits: Floats
 
-    def scales(self) -> list[Data]:
-        return [
-            {"code": code, "verdict": verdict, "limits": limits}
-            for code, verdict, limits in zip(self.codes, self.verdicts, self.limits.T.tolist(), strict=True)
-        ]
+def explain(scorer: Scorer, conversation: Conversation, rows: Sequence[Data]) -> list[Data]:
+    """The `headlines` of a recording's rows of codes.csv, each with its course if it has a score."""
+    course_of = cache(lambda speaker: scorer.model.course(Subject(conversation, speaker)))
 
-    def explain(self, conversation: Conversation, rows: Sequence[Data]) -> list[Data]:
-        """The `headlines` of a recording's rows of codes.csv, each with its course if it has a score."""
-        course_of = cache(lambda speaker: self.model.course(Subject(conversation, speaker)))
+    def course(own: Sequence[Data]) -> Data:
+        if not (scored := _scored(own)):
+            return {}
+        if "start" not in own[0]:
+            column = [code.name for code in scorer.codes].index(own[0]["code"])
+            return _course(course_of(own[0]["speaker"]), column)
+        # A model that rates stretches has them as its course.
+        start, end, scores = np.array([(row["start"], row["end"], row["score"]) for row in scored]).T
+        return _course(Frames(scores[:, None], start, end, ()), 0)
 
-        def course(own: Sequence[Data]) -> Data:
-            if not (scored := _scored(own)):
-                return {}
-            if "start" not in own[0]:
-                return _course(course_of(own[0]["speaker"]), self.codes.index(own[0]["code"]))
-            # A model that rates stretches has them as its course.
-            start, end, scores = np.array([(row["start"], row["end"], row["score"]) for row in scored]).T
-            return _course(Frames(scores[:, None], start, end, ()), 0)
-
-        return [_headline(own) | course(own) for own in _by_speaker_and_code(rows)]
+    return [_headline(own) | course(own) for own in _by_speaker_and_code(rows)]
 
 
 def headlines(rows: Sequence[Data]) -> list[Data]:

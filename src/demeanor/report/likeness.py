@@ -2,40 +2,17 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation
-from demeanor.core.frames import Frames
-from demeanor.core.signal import RATE
-from demeanor.core.spans import Spans
-from demeanor.encoders.encoders import Encoder, find_encoders
-from demeanor.encoders.speech import Speech
+from demeanor.encoders.manifold import SAMPLES
 from demeanor.report.page import to_json
+from demeanor.stats.pca import principal_axes
 
-SAMPLES = "manifold-samples"
-_ENCODER, _WINDOW = "manifold-5s", 5
-# Seconds of speech from one sample to the next. Encoding it all would slow `analyze` by a fifth.
-_EVERY = 20
 _MOST_SAMPLES = 50_000
-
-
-@dataclass(frozen=True)
-class Sampler(Encoder):
-    """The manifold's windows, for a quarter of the speech."""
-
-    @classmethod
-    def find(cls, folders: Sequence[Path]) -> "Sampler":
-        return cls(SAMPLES, find_encoders([_ENCODER], folders)[0].network)
-
-    def __call__(self, speech: Speech) -> Frames:
-        last = max(len(speech.joined) // RATE - _WINDOW, 0)
-        starts = np.arange(last % _EVERY // 2, last + 1, _EVERY)
-        sampled = Speech(speech.joined, Spans(np.column_stack([starts, starts + _WINDOW])))
-        return speech.on_file_clock(Encoder(_ENCODER, self.network)(sampled)[::_WINDOW])
 
 
 class Likeness:
@@ -59,7 +36,7 @@ class Likeness:
             windows[recording].append(frames.values)
         means = np.array([np.concatenate(parts).mean(axis=0, dtype=float) for parts in windows.values()])
         means -= means.mean(axis=0)
-        points = means @ np.linalg.eigh(means.T @ means)[1][:, :-3:-1]
+        points = means @ principal_axes(means)[1][:, :2]
         return dict(zip(windows, (points / (np.abs(points).max() or 1)).round(3).tolist(), strict=True))
 
     def write_script(self, path: Path, links: Mapping[str, tuple[str, Sequence[str]]]) -> None:

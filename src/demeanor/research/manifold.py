@@ -8,24 +8,26 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.results import problem_table
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Problem
-from demeanor.core.errors import DemeanorError, RecordingError
+from demeanor.core.errors import DemeanorError
 from demeanor.core.extras import require_torch
+from demeanor.core.options import AnyPath, BatchOptions, Paths, as_paths, command
 from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
-from demeanor.encoders.encoders import find_encoders
+from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import check_window
 from demeanor.io.cache import Cache
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.io.recordings import open_recording
-from demeanor.listening.batch import AnyPath, Batch, BatchOptions, Paths, as_paths, crashed
+from demeanor.listening.batch import Batch
+from demeanor.report.results import problem_table
 from demeanor.research.corpora import read_corpus
 from demeanor.research.emotions.clips import ClipSpeech, speakers_of
 
 
+@command
 def train(
     recordings: Paths,
     *,
@@ -46,19 +48,19 @@ def train(
     raw : use all of the sound, as the paper did with films, rather than each speaker's speech
     per_speaker : subtract each speaker's mean window first
     """
-    batch = Batch(recordings, **options)
-    require_torch(batch.jobs)
+    batch = Batch(recordings, options)
+    require_torch(options.get("jobs"))
     from demeanor.training.manifold import SIZES, train_manifold
 
     check_window(window_seconds)
-    check_writable(Path(out))
+    check_writable(Path(out), [f"manifold-{window_seconds}s.onnx", "problems.csv"])
     if size not in SIZES:
         raise DemeanorError(f"There is no size {size!r}.", f"Choose {' or '.join(SIZES)}.")
     corpora = [path for path in as_paths(recordings) if (path / "clips.csv").exists()]
     sequences = [windows for path in corpora for windows in _corpus_windows(path, window_seconds)]
     problems: list[Problem] = []
     if others := [path for path in as_paths(recordings) if path not in corpora]:
-        windows, problems = _recording_windows(replace(batch, recordings=others), window_seconds, raw)
+        windows, problems = _recording_windows(replace(batch, sources=others), window_seconds, raw)
         sequences += windows
 
     checkpoint = Cache.open().checkpoint([rows.sum() for rows in sequences], size, per_speaker, epochs)
@@ -85,9 +87,7 @@ def _corpus_windows(path: Path, window_seconds: int) -> list[Floats]:
 
 def _recording_windows(batch: Batch, window_seconds: int, raw: bool) -> tuple[list[Floats], list[Problem]]:
     if raw:
-        found = batch.find()
-        task = partial(_raw_windows, window_seconds=window_seconds)
-        results = list(progress(batch.workers.map(task, found, crashed), "Computing features", len(found)))
+        results = list(batch.map(partial(_raw_windows, window_seconds=window_seconds), batch.recordings))
         windows = [result for result in results if isinstance(result, np.ndarray)]
         return windows, [result for result in results if isinstance(result, Problem)]
     encoder = f"lld420-{window_seconds}s"
@@ -95,11 +95,8 @@ def _recording_windows(batch: Batch, window_seconds: int, raw: bool) -> tuple[li
     return [voice.primitives[encoder].values for c in conversations for voice in c.voices.values()], problems
 
 
-def _raw_windows(recording: Recording, window_seconds: int) -> Floats | Problem:
+def _raw_windows(recording: Recording, window_seconds: int) -> Floats:
     from demeanor.acoustics.lld420 import lld420
 
-    try:
-        with open_recording(recording) as audio:
-            return lld420(audio, window_seconds=window_seconds).values
-    except RecordingError as error:
-        return Problem(recording.id, error.problem, error.remedy)
+    with open_recording(recording) as audio:
+        return lld420(audio, window_seconds=window_seconds).values

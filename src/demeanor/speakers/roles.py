@@ -1,8 +1,9 @@
 """Roles: the names that a lab gives to the voices that demeanor found."""
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.names import loosely, spelled
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turns
 from demeanor.io.cells import plain
 from demeanor.io.tables import listed, read_table
 from demeanor.speakers.speakers import Speakers
 from demeanor.speakers.voiceprint import unit
+
+log = logging.getLogger(__name__)
 
 _STRETCH = re.compile(r"(\d+(?:\.\d*)?)s?-(\d+(?:\.\d*)?)s?")
 # The share of the speech in a role's stretches that must be one voice's.
@@ -111,3 +115,22 @@ def _speaker_of(role: Role, turns: Turns) -> str:
         if own > max(_CLEARLY * sum(seconds.values()), 0.3 * role.stretches.seconds):
             return speaker
     raise RecordingError(f"{role.place}: the stretches of {role.name!r} are not one speaker's.", _AGAIN)
+
+
+def roles_by_id(roles: Roles, ids: Collection[str]) -> Roles:
+    """Letter case and a file's ending do not matter. A looser likeness may be another recording, so is only named."""
+    spellings, lookalikes = ({key(name): name for name in ids} for key in (spelled, loosely))
+    matched: dict[str, list[Role]] = {}
+    for name, given in roles.items():
+        own = spellings.get(spelled(name)) or spellings.get(spelled(_without_ending(name)))
+        matched.setdefault(own or name, []).extend(given)
+        if not own and (twin := lookalikes.get(loosely(name))) and twin not in roles:
+            log.warning(
+                "%s: there is no recording %r. Write %r if that is meant.", given[0].place, name, twin
+            )
+    return matched
+
+
+def _without_ending(name: str) -> str:
+    """`c12.mp4` is `c12`, but `c12.2` is a session of its own."""
+    return re.sub(r"\.[A-Za-z]\w{2,3}$", "", name)

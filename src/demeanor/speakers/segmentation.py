@@ -20,6 +20,7 @@ SEGMENTATION = Download(
     "onnx-community/pyannote-segmentation-3.0",
     "onnx/model.onnx",
     "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
+    revision="733a93b6473d019a773298e08cefa686894b1854",
 )
 HOP, TRACKS = 360, 3
 _WINDOW, _FRAMES, _WINDOWS_AT_ONCE = 160_000, 442, 4

@@ -25,6 +25,12 @@ class Speakers:
     doubtful: bool = False
     """Whether the voices could not be told apart well enough to trust a score."""
 
+    file: str = ""
+    """The name of the file that gave the turns or their words, if one did."""
+    recogniser: str = ""
+    """What found the words, unless a person typed them."""
+    language: str = ""
+
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"turns": [list(turn) for turn in self.turns]}
 

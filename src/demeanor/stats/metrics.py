@@ -9,10 +9,12 @@ from demeanor.core.arrays import Floats, Ints
 _RESAMPLES = 1000
 
 
-def resampled_weights(groups: Ints) -> Floats:
+def resampled_weights(groups: Ints, seed: int = 0) -> Floats:
     """Shape (1 + resamples, subjects): ones, then how often each subject's group is drawn in each resample."""
     names, index = np.unique(groups, return_inverse=True)
-    drawn = np.random.default_rng(0).multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES)
+    drawn = np.random.default_rng(seed).multinomial(
+        len(names), np.full(len(names), 1 / len(names)), _RESAMPLES
+    )
     return np.vstack([np.ones(len(groups)), drawn[:, index]])
 
 

@@ -1,20 +1,25 @@
 """A `Study` from a folder of recordings and a sheet of ratings."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from demeanor.core.conversation import Conversation, Problem, Status
+from demeanor.core.conversation import Conversation, Note, Problem, Status
 from demeanor.core.errors import StudyError
-from demeanor.core.study import Study
+from demeanor.core.options import AnyTable, Paths, StudyOptions, command
 from demeanor.core.subject import EVERYONE, Subject
-from demeanor.encoders.encoders import Encoder
+from demeanor.encoders.encoder import Encoder
 from demeanor.io.ratings import Ratings
 from demeanor.listening.batch import Batch
+from demeanor.study.codes import Code, Scale, Unit
 from demeanor.study.groups import find_groups
 from demeanor.study.matching import match_speakers, missing_recordings
+from demeanor.study.sheet import Sheet
+from demeanor.study.study import Study
 
 log = logging.getLogger(__name__)
 FEWEST_GROUPS = 4
@@ -22,13 +27,19 @@ _ABOUT_GROUPS = " A group is a couple or the like; if your column names study ar
 _KEYS = ["recording", "speaker", "start", "end"]
 
 
-def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> tuple[Study, list[Problem]]:
+@command
+def load_study(recordings: Paths, ratings: AnyTable, **options: Unpack[StudyOptions]) -> Study:
+    """The rated speakers, with their ratings and groups. Its `problems` say what was left out."""
+    return assemble(Batch(recordings, options), Sheet(ratings, options).read())
+
+
+def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -> Study:
     """Listen to the rated recordings. One that is absent or unusable is left out, with a problem.
 
     A rating that might belong to another recording or voice stops everything.
     """
     rows = ratings.rows.dropna(subset="value")
-    recordings = {recording.id: recording for recording in batch.find()}
+    recordings = {recording.id: recording for recording in batch.recordings}
     absent = list(missing_recordings(rows, recordings))
     _refuse([problem for problem, misspelt in absent if misspelt])
     conversations, problems = batch.listen(
@@ -38,7 +49,7 @@ def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> t
 
     rows, untied = tie(rows, conversations)
     _refuse(untied)
-    study = _assemble(rows, ratings, {conversation.id: conversation for conversation in conversations})
+    study = _tabulated(rows, ratings, {conversation.id: conversation for conversation in conversations})
     usable = np.array([subject.status == Status.OK for subject in study.subjects], bool)
     problems += [
         _left_out(subject) for subject in study[~usable].subjects if subject.status != Status.DAMAGED
@@ -52,7 +63,7 @@ def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> t
         "conversations or stretches, with all speakers together" if whole else "speakers or stretches",
         len(np.unique(study.groups)),
     )
-    for code, means in zip(study.codes, study.means.T, strict=True):
+    for code, means in zip(study.names, study.means.T, strict=True):
         if (count := len(np.unique(study.groups[~np.isnan(means)]))) < FEWEST_GROUPS:
             why = (
                 f" {len(problems)} were left out; the first: {' '.join(problems[0][1:])}" if problems else ""
@@ -62,7 +73,13 @@ def load_study(batch: Batch, ratings: Ratings, encoders: Iterable[Encoder]) -> t
                 "Rate more recordings (30 or more is a fair start), or choose other codes with --codes."
                 + (_ABOUT_GROUPS if ratings.attributes["group"].any() else ""),
             )
-    return study, sorted(problems)
+    notes = (
+        *(Note("", note) for note in ratings.notes),
+        *(note for each in conversations for note in each.notes),
+    )
+    return replace(
+        study, problems=tuple(sorted(problems)), notes=notes, batch=batch, encoders=tuple(encoders)
+    )
 
 
 def tie(rows: pd.DataFrame, conversations: Sequence[Conversation]) -> tuple[pd.DataFrame, list[Problem]]:
@@ -78,7 +95,7 @@ def tie(rows: pd.DataFrame, conversations: Sequence[Conversation]) -> tuple[pd.D
     return rows.merge(pd.DataFrame(pairs, columns=[*_KEYS[:2], "voice"], dtype=str)), problems
 
 
-def _assemble(rows: pd.DataFrame, ratings: Ratings, conversations: Mapping[str, Conversation]) -> Study:
+def _tabulated(rows: pd.DataFrame, ratings: Ratings, conversations: Mapping[str, Conversation]) -> Study:
     rows = rows.fillna({"start": 0, "end": np.inf}).sort_values(["recording", "voice", "start", "end"])
     keys = ["recording", "voice", "start", "end"]
     targets = rows.drop_duplicates(keys)[[*_KEYS, "voice"]].merge(ratings.attributes, how="left")
@@ -99,7 +116,15 @@ def _assemble(rows: pd.DataFrame, ratings: Ratings, conversations: Mapping[str, 
     values[
         rows.groupby(keys).ngroup(), pd.Index(ratings.codes).get_indexer(pd.Index(rows["code"])), raters
     ] = rows["value"]
-    return Study(subjects, tuple(ratings.codes), values, find_groups(targets, subjects))
+    codes = tuple(_code(name, own, ratings) for name in ratings.codes for own in [rows[rows["code"] == name]])
+    return Study(subjects, codes, values, find_groups(targets, subjects), tuple(names))
+
+
+def _code(name: str, rows: pd.DataFrame, ratings: Ratings) -> Code:
+    values, whole = rows["value"], (rows["voice"] == EVERYONE).any()
+    unit = Unit.STRETCH if np.isfinite(rows["end"]).any() else Unit.RECORDING if whole else Unit.SPEAKER
+    low, high = ratings.scale or (float(values.min()), float(values.max()))
+    return Code(name, Scale(low, high, binary=bool(values.isin((0, 1)).all())), unit)
 
 
 def _check_speaker_column(study: Study) -> None:

@@ -36,6 +36,8 @@ class Ratings:
     """The labels of each categorical code. Its `value` is a label's index here."""
     notes: list[str] = field(default_factory=list)
     """How the sheet was read, and what was passed over without harm."""
+    scale: tuple[float, float] | None = None
+    """The lowest and highest rating, if the user gave them."""
 
 
 def read_ratings(
@@ -83,7 +85,7 @@ def inspect_ratings(
         table, rows, {header: asked.get(header) for header in sheet.descriptive}, values
     )
     order = rows.sort_values("header", kind="stable")["code"].unique().tolist()
-    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), order, people)
+    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), order, people, scale=as_range(scale))
     log.info("%s", _reading(table.name, sheet.roles, sheet.descriptive, ratings))
     return ratings, problems + contradictions
 

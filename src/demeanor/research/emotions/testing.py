@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import BASIC_EMOTIONS, EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.core.frames import Frames
+from demeanor.core.options import AnyPath, Paths, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.spans import Spans
 from demeanor.encoders import paper, tone
@@ -19,8 +21,6 @@ from demeanor.io.audio import open_audio
 from demeanor.io.exports import write_table
 from demeanor.io.networks import Network
 from demeanor.io.outputs import output_folder
-from demeanor.listening.batch import AnyPath, Paths, as_paths
-from demeanor.listening.workers import Workers
 from demeanor.research.emotions import provenance
 from demeanor.research.emotions.clips import (
     ClipSpeech,
@@ -58,7 +58,7 @@ def evaluate(
     conditions : also test tone with gain, a telephone band, MP3 and noise
     """
     rows: list[Row] = []
-    with Workers(jobs).capped():
+    with threadpool_limits(jobs):
         for name in provenance.held_in(as_paths(weights), network):
             graph, heard = provenance.load(name, as_paths(weights))
             for path in as_paths(corpora):

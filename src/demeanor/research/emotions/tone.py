@@ -10,7 +10,8 @@ from demeanor.core.emotions import EMOTIONS
 from demeanor.core.progress import progress
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
-from demeanor.io.networks import Download, Network
+from demeanor.encoders.whisper import WHISPER_SMALL, WHISPER_TINY
+from demeanor.io.networks import Network
 from demeanor.research.emotions import calibration, provenance
 from demeanor.research.emotions.clips import checkpoint, labels_of, read_clips
 from demeanor.speakers.clip import without_pauses
@@ -20,18 +21,6 @@ if TYPE_CHECKING:
     from demeanor.training.tone_examples import Examples
     from demeanor.training.tone_networks import ToneNetwork
 
-WHISPER_TINY = Download(
-    "openai/whisper-tiny",
-    "model.safetensors",
-    "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
-    for_training=True,
-)
-WHISPER_SMALL = Download(
-    "openai/whisper-small",
-    "model.safetensors",
-    "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
-    for_training=True,
-)
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
 _HEAD_EPOCHS, _TYPICAL = 4, 64

@@ -10,10 +10,10 @@ import pandas as pd
 from demeanor.core.emotions import BASIC_EMOTIONS, EMOTIONS
 from demeanor.core.errors import ModelError, StudyError
 from demeanor.core.extras import require_torch
+from demeanor.core.options import AnyPath, Paths, as_paths
 from demeanor.core.schedule import Schedule
 from demeanor.io.networks import Network
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.listening.batch import AnyPath, Paths, as_paths
 from demeanor.research.emotions import provenance
 from demeanor.research.emotions.clips import (
     ClipSpeech,

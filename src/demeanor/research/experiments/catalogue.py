@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from demeanor.core.recipe import Recipe
 from demeanor.models.linear import Linear
 from demeanor.models.neighbours import Neighbours
+from demeanor.models.recipe import Recipe
+from demeanor.models.recipes import RECIPES
 from demeanor.models.sequence import Reading, Recurrent
-from demeanor.models.table import RECIPES
-from demeanor.models.views import Pooled
+from demeanor.study.views import Pooled
 
 Emotions = Literal["given", "half", "random"]
 

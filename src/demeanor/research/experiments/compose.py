@@ -10,7 +10,7 @@ from numpy.random import Generator
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
-from demeanor.core.options import Names, as_names
+from demeanor.core.options import AnyPath, Names, as_names
 from demeanor.core.progress import progress
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn, Turns
@@ -18,7 +18,6 @@ from demeanor.io.encoding import encode
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import output_folder
 from demeanor.io.turns import write_turns
-from demeanor.listening.batch import AnyPath
 from demeanor.research.emotions.clips import ClipSpeech, labelled_clips
 
 CODES = ("rising", "proportion", "burst", "identity")

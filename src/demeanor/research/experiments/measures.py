@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.core.emotions import BASIC_EMOTIONS
-from demeanor.core.study import mean_of_known
-from demeanor.listening.batch import as_paths
+from demeanor.core.options import as_paths
 from demeanor.models.neighbours import Neighbours
 from demeanor.models.sequence import Recurrent
 from demeanor.report import paper_figures
@@ -70,7 +69,7 @@ def uncertainty(trial: Trial) -> Outcome:
 def detection(trial: Trial) -> Outcome:
     """EC's weighted accuracy on an emotion corpus's held-out speakers."""
     network, heard = provenance.load("paper", trial.weights)
-    clips = testing.unheard(labelled_clips(as_paths(trial.batch.recordings)), heard)
+    clips = testing.unheard(labelled_clips(as_paths(trial.batch.sources)), heard)
     truth, found = testing.presence_of(clips), testing.detections(clips, network)
     weights = resampled_weights(pd.factorize(speakers_of(clips))[0])
     figures = {
@@ -97,7 +96,7 @@ def timelines(trial: Trial) -> Outcome:
     parts = []
     for row in (low[closest[0]], high[closest[1]]):
         subject, frames = study.subjects[row], study.subjects[row].frames("ec")
-        who = {"recording": subject.conversation.id, "speaker": subject.speaker, "code": study.codes[0]}
+        who = {"recording": subject.conversation.id, "speaker": subject.speaker, "code": study.names[0]}
         times = pd.DataFrame(who | {"rating": study.means[row, 0], "start": frames.start, "end": frames.end})
         parts.append(times.join(pd.DataFrame(frames.values.astype(int), columns=list(frames.columns))))
     return pd.concat(parts, ignore_index=True), paper_figures.presence(parts)
@@ -131,7 +130,7 @@ def _accuracies(trial: Trial, arm: Arm) -> dict[str, Floats]:
     weights = resampled_weights(predictions.study.groups)
     truth, predicted = predictions.classes()
     figures = np.array([weighted_accuracy(*pair, weights) for pair in zip(truth.T, predicted.T, strict=True)])
-    return dict(zip(predictions.study.codes, figures, strict=True)) | {MEAN: mean_of_known(figures, axis=0)}
+    return dict(zip(predictions.study.names, figures, strict=True)) | {MEAN: mean_of_known(figures, axis=0)}
 
 
 def _speaker_probe(trial: Trial, arm: Arm) -> dict[str, float]:

@@ -6,17 +6,18 @@ from typing import Unpack
 
 import pandas as pd
 
-from demeanor.commands.results import Results, problem_table
 from demeanor.core.errors import StudyError
 from demeanor.core.extras import require_torch
+from demeanor.core.options import AnyPath, AnyTable, ExperimentOptions, Paths, as_paths, command
 from demeanor.evaluation.protocols import find_protocol
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.listening.batch import AnyPath, Paths, as_paths
+from demeanor.listening.batch import Batch
+from demeanor.report.results import Results, problem_table
 from demeanor.report.saving import save_figure
 from demeanor.research.experiments import measures
 from demeanor.research.experiments.catalogue import EXPERIMENTS
 from demeanor.research.experiments.trial import Trial
-from demeanor.study.sheet import StudyOptions, split_options
+from demeanor.study.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +25,16 @@ class Outcome(Results):
     table: pd.DataFrame
 
 
+@command
 def experiment(
     name: str,
     data: Paths | None = None,
-    ratings: AnyPath | pd.DataFrame | None = None,
+    ratings: "AnyTable | None" = None,
     *,
     out: AnyPath | None = None,
     corpus: AnyPath | None = None,
     protocol: str | None = None,
-    as_published: bool = False,
-    weights: Paths | None = None,
-    **options: Unpack[StudyOptions],
+    **options: Unpack[ExperimentOptions],
 ) -> Outcome:
     """Run the experiment, resuming if it was interrupted, and write its table and figure to `out/name`.
 
@@ -58,16 +58,23 @@ def experiment(
         needs = "RECORDINGS RATINGS" if design.arms else "CORPUS"
         raise StudyError(f"{name} needs data.", f"Run: demeanor experiment {name} {needs}")
     if out is not None:
-        check_writable(Path(out))
-    batch, sheet = split_options(data, "" if ratings is None else ratings, options)
+        check_writable(Path(out) / name, Outcome.files())
+    batch, sheet = Batch(data, options), Sheet("" if ratings is None else ratings, options)
+    as_published, weights = options.get("as_published", False), as_paths(options.get("weights"))
     if design.kind != "timelines" and any(arm.recipe.trains_networks for arm in design.arms):
-        require_torch(batch.jobs)
+        require_torch(options.get("jobs"))
     rules = find_protocol(protocol or (design.protocol if as_published else "everyone"))
     trial = Trial(
-        design, batch, sheet, as_paths(weights), Path(corpus) if corpus else None, rules, as_published
+        design,
+        batch,
+        sheet,
+        weights,
+        Path(corpus) if corpus else None,
+        rules,
+        as_published,
+        options.get("seed") or 0,
     )
-    with batch.workers.capped():
-        table, figure = getattr(measures, design.kind)(trial)
+    table, figure = getattr(measures, design.kind)(trial)
     outcome = Outcome(problem_table(trial.problems), table.round(4))
     if out is not None:
         figure.suptitle(f"{design.title} ({_label(as_paths(data)[0])})")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -11,23 +10,23 @@ import numpy as np
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.conversation import Problem
 from demeanor.core.errors import StudyError
-from demeanor.core.keys import key_of
-from demeanor.core.recipe import Recipe
-from demeanor.core.study import Study
-from demeanor.encoders.encoders import Encoder, find_encoders
-from demeanor.evaluation.cross_validation import Predictions, cross_validate
+from demeanor.core.keys import key_of, source_key
+from demeanor.encoders.encoder import Encoder, find_encoders
 from demeanor.evaluation.protocols import Protocol
 from demeanor.io.cache import Cache
 from demeanor.io.networks import Network
 from demeanor.listening.batch import Batch
-from demeanor.models import table
+from demeanor.models.cross_validation import cross_validate
+from demeanor.models.recipe import Recipe
 from demeanor.research.emotions import provenance
 from demeanor.research.emotions.clips import labelled_clips, speakers_of
 from demeanor.research.emotions.training import paper_network
 from demeanor.research.experiments.catalogue import Arm, Emotions, Experiment
 from demeanor.stats.folds import group_order
-from demeanor.study.loading import load_study
+from demeanor.study.loading import assemble
+from demeanor.study.predictions import Predictions
 from demeanor.study.sheet import Sheet
+from demeanor.study.study import Study
 
 _FOLDS = 5
 
@@ -41,22 +40,24 @@ class Trial:
     corpus: Path | None
     protocol: Protocol
     as_published: bool
+    seed: int
     problems: list[Problem] = field(default_factory=list)
 
     def recipe(self, arm: Arm) -> Recipe:
-        return table.as_published(arm.recipe) if self.as_published else arm.recipe
+        return arm.recipe.as_published() if self.as_published else arm.recipe
 
     def study(self, arm: Arm) -> Study:
         return self._studies[arm.emotions][0]
 
     def folds(self, arm: Arm) -> Ints:
-        return self.protocol.folds(self.study(arm).groups, _FOLDS)
+        return self.protocol.folds(self.study(arm).groups, _FOLDS, self.seed)
 
     def predictions(self, arm: Arm) -> Predictions:
         """A fold that any experiment has already run on the same data is not run again."""
         (study, encoders), folds, recipe = self._studies[arm.emotions], self.folds(arm), self.recipe(arm)
         key = key_of(
-            version("demeanor"),
+            source_key(),
+            self.seed,
             recipe,
             [encoder.fingerprint for encoder in encoders if encoder.name in recipe.encoders],
             [(s.conversation.content, s.speaker, list(s.speech)) for s in study.subjects],
@@ -66,7 +67,7 @@ class Trial:
 
     def _remembered(self, key: str, task: Callable[[int], Floats], folds: Sequence[int]) -> Iterator[Floats]:
         cache = Cache.open()
-        pending = [fold for fold in folds if not cache.holds(key_of(key, fold))]
+        pending = [fold for fold in folds if cache.get(key_of(key, fold)) is None]
         results = self.batch.workers.folds(task, pending)
         for fold in folds:
             scores = next(results) if fold in pending else np.empty(0)
@@ -81,7 +82,8 @@ class Trial:
             if emotions != "given":
                 network = self._control(emotions)
                 encoders = tuple(replace(encoder, network=network) for encoder in encoders)
-            study, self.problems = load_study(self.batch, ratings, encoders)
+            study = replace(assemble(self.batch, ratings, encoders), seed=self.seed)
+            self.problems = list(study.problems)
             studies[emotions] = self.protocol.study(study), encoders
         return studies
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from demeanor.core.conversation import Problem
+from demeanor.core.conversation import Note, Problem
 from demeanor.core.errors import DemeanorError
 from demeanor.core.options import Names, as_names
 from demeanor.io.exports import write_table
@@ -40,6 +40,12 @@ class Results:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
 
+    @classmethod
+    def files(cls, export: Sequence[str] = ()) -> list[str]:
+        """The names that it may write."""
+        tables = [field.name for field in fields(cls) if "DataFrame" in str(field.type)]
+        return [f"{name}.{suffix}" for name in tables for suffix in ("csv", *export)]
+
     def write(self, folder: Path, export: Sequence[str] = ()) -> None:
         for name, table in self.tables.items():
             # A timeline soon outgrows a worksheet.
@@ -57,3 +63,7 @@ def checked_exports(export: Names) -> list[str]:
 
 def problem_table(problems: Iterable[Problem]) -> pd.DataFrame:
     return pd.DataFrame(list(problems), columns=list(Problem._fields), dtype=str)
+
+
+def note_table(notes: Iterable[Note]) -> pd.DataFrame:
+    return pd.DataFrame(list(notes), columns=list(Note._fields), dtype=str)

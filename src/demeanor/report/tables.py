@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demeanor.commands.results import Results, problem_table
 from demeanor.core.conversation import Conversation, Problem
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.keys import key_of
@@ -18,6 +17,7 @@ from demeanor.io.cache import Cache
 from demeanor.io.exports import dyadic
 from demeanor.models.scorer import Scorer
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
+from demeanor.report.results import Results, note_table, problem_table
 
 _SPEAKER_COLUMNS = [
     "recording",
@@ -35,6 +35,7 @@ _SPEAKER_COLUMNS = [
 class Analysis(Results):
     """docs/outputs.md describes the columns. The last two are None without a model."""
 
+    notes: pd.DataFrame
     turns: pd.DataFrame
     timeline: pd.DataFrame
     speakers: pd.DataFrame
@@ -44,12 +45,12 @@ class Analysis(Results):
 
 
 def tabulate(
-    conversations: Sequence[Conversation], problems: Sequence[Problem], scorer: Scorer | None, edition: str
+    conversations: Sequence[Conversation], problems: Sequence[Problem], scorer: Scorer | None, version: str
 ) -> Analysis:
-    """`edition` is a key that changes with the scorer and with demeanor's code."""
+    """`version` is a key that changes with the scorer and with demeanor's code."""
     cache = Cache.open()
     rows = [
-        cache.data(key_of(edition, conversation.fingerprint, "rows"), partial(_rows, conversation, scorer))
+        cache.data(key_of(version, conversation.fingerprint, "rows"), partial(_rows, conversation, scorer))
         for conversation in progress(conversations, "Scoring")
     ]
 
@@ -59,6 +60,7 @@ def tabulate(
     codes = table("codes", scorer.columns) if scorer else None
     return Analysis(
         problems=problem_table(problems),
+        notes=note_table(note for conversation in conversations for note in conversation.notes),
         turns=_turns(conversations),
         timeline=_timeline(conversations),
         speakers=table("speakers", _SPEAKER_COLUMNS),
@@ -79,10 +81,11 @@ def _rows(conversation: Conversation, scorer: Scorer | None) -> dict[str, list[A
 
 
 def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
+    found_by = f"{conversation.source} {conversation.file}".strip()
     for name, voice in conversation.voices.items():
         turns = sum(turn.speaker == name for turn in conversation.turns)
         measures = round(voice.speech.seconds, 2), turns, round(voice.snr_db, 1), voice.status.value
-        yield conversation.id, name, *measures, *overall(voice.emotions).round(4), conversation.source
+        yield conversation.id, name, *measures, *overall(voice.emotions).round(4), found_by
 
 
 def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:

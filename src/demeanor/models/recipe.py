@@ -1,22 +1,24 @@
 """The one interface between primitives and codes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from demeanor.core.arrays import Floats
+from demeanor.core.components import Citation
 from demeanor.core.frames import Frames
-from demeanor.core.study import Study
+from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
+from demeanor.study.study import Study
 
 _COURSE_SECONDS = 10
 
 
-class Model(ABC):
-    """What a recipe learned. A frozen dataclass of arrays, networks and plain values, so it can be saved."""
+class Model(Stored, ABC):
+    """What a recipe learned. To be saved, it is a dataclass that declares its `kind`: see `Stored`."""
 
     @property
     @abstractmethod
@@ -36,10 +38,13 @@ class Model(ABC):
 
 
 class Recipe(ABC):
-    """Settings only. A frozen dataclass."""
+    """Settings only. What is learned goes into the model that `fit` returns."""
 
-    description: ClassVar[str]
+    name = ""
+    version = 1
+    description = "a model of the authors' own"
     """For a methods section: "Scores came from ..."."""
+    citation: Citation | None = None
 
     @property
     @abstractmethod
@@ -53,6 +58,17 @@ class Recipe(ABC):
 
     @abstractmethod
     def fit(self, study: Study) -> Model: ...
+
+    def with_encoder(self, encoder: str) -> "Recipe":
+        """A recipe with one encoder swaps it, and one that chooses among several gains it."""
+        return replace(self, encoder=encoder)  # type: ignore[type-var]
+
+    def without(self, encoders: Collection[str]) -> "Recipe":
+        """A recipe that chooses among several encoders does without these. Any other stays as it is."""
+        return self
+
+    def as_published(self) -> "Recipe":
+        return self
 
 
 class _Reader(Protocol):

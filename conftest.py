@@ -13,7 +13,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def shared():
     """The folder of corpora and format examples beside the checkout. CI has it; other machines skip."""
-    folder = Path(__file__).parents[2] / "shared"
+    folder = Path(__file__).parents[1] / "shared"
     if not folder.is_dir() and not os.environ.get("CI"):
         pytest.skip("needs ../shared")
     return folder
@@ -28,7 +28,10 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def connections(tmp_path_factory):
     """Cut the network, here and in child processes. Returns the log of attempts to use it."""
-    log, hooks = tmp_path_factory.mktemp("network") / "connections", Path(__file__).with_name("hooks")
+    log, hooks = (
+        tmp_path_factory.mktemp("network") / "connections",
+        Path(__file__).with_name("tests") / "hooks",
+    )
     os.environ["TEST_CONNECTIONS"] = str(log)
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hooks), os.environ.get("PYTHONPATH")]))
     runpy.run_path(str(hooks / "sitecustomize.py"))

@@ -8,6 +8,7 @@ import numpy as np
 
 from demeanor.core.arrays import Floats
 from demeanor.core.frames import Frames
+from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.encoders.turn_taking import turn_taking
 
@@ -40,7 +41,7 @@ POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-class View(ABC):
+class View(Stored, ABC):
     @property
     def encoders(self) -> tuple[str, ...]:
         return ()
@@ -64,7 +65,7 @@ class View(ABC):
 
 
 @dataclass(frozen=True)
-class Pooled(View):
+class Pooled(View, kind="pooled"):
     """An encoder's primitives, up to column `last`, the subject's or their partner's, pooled over time."""
 
     encoder: str
@@ -96,7 +97,7 @@ class Pooled(View):
 
 
 @dataclass(frozen=True)
-class Timing(View):
+class Timing(View, kind="timing"):
     """Talk time, pauses, overlaps and response latency."""
 
     def summarise(self, subject: Subject) -> Floats:

@@ -1,0 +1,79 @@
+"""Every recipe, by name."""
+
+from typing import Any
+
+from demeanor.core.components import Registry
+from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import ModelError
+from demeanor.core.options import TrainOptions, as_names
+from demeanor.models.blend import Blend
+from demeanor.models.estimator import Estimator
+from demeanor.models.linear import Linear
+from demeanor.models.neighbours import Neighbours
+from demeanor.models.recipe import Recipe
+from demeanor.models.sequence import Reading, Recurrent, ReducedContext
+from demeanor.study.views import Pooled, Timing
+
+DEFAULT = "auto"
+_N = len(EMOTIONS)
+_AUTO = Linear(
+    (
+        Pooled("tone", ("mean",)),
+        Pooled("tone", ("spread",)),
+        Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N),
+        Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N, partner=True),
+        Pooled("whisper", ("mean",)),
+        Pooled("lld420-5s", ("mean",)),
+        Pooled("words", ("mean",)),
+        Timing(),
+    )
+)
+_GRU = Recurrent(Reading("tone", relative=True))
+
+_BUILT_IN: dict[str, Recipe] = {
+    "auto": _AUTO,
+    "auto-gru": Blend((_AUTO, _GRU)),
+    "ridge": Linear((Pooled("tone"),)),
+    "gru": _GRU,
+    "bbp": Recurrent(Reading("ec")),
+    **{f"ebp{depth}": Recurrent(Reading(f"er{depth}")) for depth in range(5)},
+    **{
+        f"reduced{count}": ReducedContext(Reading("er-unbroken"), pools=(2,) * count + (1,) * (4 - count))
+        for count in range(5)
+    },
+    # The paper prints fields of 4, 8, 16, 32 and 64 s, which its layers do not have. The first two are
+    # reduced0 and reduced1; one wider pool comes within a tenth of the others.
+    **{
+        f"span{seconds}": ReducedContext(Reading("er-unbroken"), pools=(pool, 1, 1, 1))
+        for seconds, pool in {16: 4, 32: 9, 64: 18}.items()
+    },
+    "neighbours": Neighbours(),
+    "neighbours-raw": Neighbours("lld420-5s", "scaled"),
+}
+
+
+RECIPES = Registry[Recipe]("recipe")
+for _name, _recipe in _BUILT_IN.items():
+    RECIPES.register(_recipe, _name)
+
+
+def find_recipes(wanted: Any, options: TrainOptions) -> dict[str, Recipe]:
+    """Names, recipes or scikit-learn estimators, by name, reading another `encoder` or `as_published` if asked."""
+    if isinstance(wanted, str) or not isinstance(wanted, list | tuple):
+        wanted = as_names(wanted) if isinstance(wanted, str) else [wanted]
+    recipes: dict[str, Recipe] = {}
+    for name, recipe in map(_named, wanted or [DEFAULT]):
+        recipe = recipe.with_encoder(encoder) if (encoder := options.get("encoder")) else recipe
+        name += f" {len(recipes) + 1}" * (name in recipes)
+        recipes[name] = recipe.as_published() if options.get("as_published") else recipe
+    return recipes
+
+
+def _named(wanted: Any) -> tuple[str, Recipe]:
+    if isinstance(wanted, str):
+        return wanted, RECIPES.find(wanted)
+    if isinstance(wanted, Recipe):
+        return wanted.name or type(wanted).__name__, wanted
+    if hasattr(wanted, "fit") and not isinstance(wanted, type):
+        return type(wanted).__name__, Estimator(wanted)
+    raise ModelError(f"{wanted!r} is not a recipe.", "Give a name, a Recipe, or an estimator such as SVR().")
