@@ -236,7 +236,7 @@ def test_values_off_the_scale(values, scale, n_problems):
         ("recording,warmth\n", "no ratings"),
         ("thing,warmth\na,1\n", "no column that names the recording"),
         ("session,coder,judge,warmth\na,b,c,1\n", "could be the rater: coder, judge"),
-        ("recording,warmth\na,Very warm\n", "no column of numeric ratings"),
+        ("recording,notes\na,Very warm\n", "no column of ratings"),
         ("recording,warmth\na,1\nb,2,5\n", "line 3: the row has more cells"),
         ("recording,warmth,warmth\na,1,2\n", "two columns are named 'warmth'"),
         ('recording,warmth,notes\na,1,"oh\nb,2,\nc,3,\n', "line 2: a quotation mark"),

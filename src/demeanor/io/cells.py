@@ -1,9 +1,10 @@
 """What the text in a cell means: a name, a number or a time."""
 
+import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "#null!", ".", "-", "–", "missing"}
@@ -12,7 +13,10 @@ FORMULA = re.compile(r"\s*'*[=+\-@]")
 """Text that a spreadsheet would run. In a CSV file it is guarded by one more apostrophe."""
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
+# Datavyu puts a colon before the milliseconds.
+_MILLISECONDS = re.compile(r"(?<=\d:\d\d:\d\d):(?=\d{3}$)")
 
 
 def words(header: str) -> list[str]:
@@ -23,6 +27,18 @@ def words(header: str) -> list[str]:
 def plain(header: str) -> str:
     """A header without its case, spaces and punctuation."""
     return "".join(words(header))
+
+
+def are_labels(texts: Sequence[str]) -> bool:
+    """Whether they could come from a coding scheme: short, not sentences, and few once there are enough to tell."""
+    distinct = set(texts)
+    if len(distinct) > max(10, min(len(texts) / 2, 5 * len(texts) ** 0.25 + 10)):
+        return False
+    # Even a long label is one if it recurs.
+    sentences = sum(bool(_SENTENCE.search(text)) for text in texts)
+    return 3 * sentences < len(texts) or (
+        4 * len(distinct) <= len(texts) and not any("?" in t for t in distinct)
+    )
 
 
 def to_number(cell: str) -> float:
@@ -42,7 +58,7 @@ def unclear(cells: Collection[str]) -> set[str]:
 
 def to_seconds(cell: str, *, unit: float = 1.0) -> float:
     """`h:mm:ss`, `mm:ss`, or a number of `unit` seconds; NaN for anything else."""
-    if clock := _CLOCK.fullmatch(cell):
+    if clock := _CLOCK.fullmatch(_MILLISECONDS.sub(".", cell)):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + to_number(clock[3])
     return round(to_number(cell) * unit, 9)
 
@@ -51,6 +67,9 @@ def to_text(value: object) -> str:
     """A typed value as a person would write it: 42.0 is `42`, and a missing value is blank."""
     if isinstance(value, float):
         return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return "" if value is None else str(value)
 
 

@@ -6,8 +6,8 @@ import itertools
 import math
 import re
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from demeanor.core.errors import DemeanorError, StudyError
 from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, unclear, words
 from demeanor.io.extent import MAX_CELLS
 from demeanor.io.text import read_bytes, read_text
-from demeanor.io.workbooks import SPSS, WORKBOOKS, read_spss, read_workbook
+from demeanor.io.workbooks import SPSS, WORKBOOKS, Sheet, read_spss, read_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,8 @@ IsKey = Callable[[str], bool]
 _HEADER_WITHIN = 50
 _BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t]|"")*+"(?:\t|$))', re.MULTILINE)
 UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
-UNITS |= dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0)
+UNITS |= dict.fromkeys(("s", "ss", "sf", "sec", "secs", "seconds"), 1.0)
+LINES_A_FILE = 10**9
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class Table:
     columns: dict[str, list[str]]
     lines: list[int]
     error: type[DemeanorError]
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    """SPSS's value labels, by header and cell."""
+    nominal: frozenset[str] = frozenset()
+    """The headers that SPSS declares nominal."""
+    files: tuple[str, ...] = ()
+    """The files that it was gathered from, if several. Each one's lines start `LINES_A_FILE` after the last's."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -58,12 +65,45 @@ class Table:
             )
         return found
 
+    def take(self, rows: Sequence[int]) -> "Table":
+        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+
     def where(self, keep: Sequence[bool]) -> "Table":
-        columns = {name: list(itertools.compress(cells, keep)) for name, cells in self.columns.items()}
-        return replace(self, columns=columns, lines=list(itertools.compress(self.lines, keep)))
+        return self if all(keep) else self.take([row for row, kept in enumerate(keep) if kept])
+
+    def adding(self, columns: Mapping[str, list[str]]) -> "Table":
+        return replace(self, columns={**self.columns, **columns})
+
+    def without(self, headers: Sequence[str]) -> "Table":
+        return replace(
+            self, columns={name: cells for name, cells in self.columns.items() if name not in headers}
+        )
+
+    def labelled(self, headers: Iterable[str], is_missing: Callable[[str], bool]) -> "Table":
+        """With labels in place of numbers, in each of these columns that has a label for every value."""
+        columns = {}
+        for header in (header for header in map(self.require, headers) if header in self.labels):
+            texts = {
+                cell: cell if is_missing(cell) else self.labels[header].get(cell)
+                for cell in set(self[header])
+            }
+            if None not in texts.values():
+                columns[header] = [texts[cell] or "" for cell in self[header]]
+        return self.adding(columns)
+
+    def at(self, lines: Iterable[int]) -> str:
+        """A place for a message: `a.csv, lines 3, 9`."""
+        places = []
+        for file, found in itertools.groupby(sorted(set(lines)), lambda line: line // LINES_A_FILE):
+            own = [line % LINES_A_FILE for line in found]
+            places.append(
+                f"{(self.files or [self.name])[file]}, line{'s' * (len(own) > 1)} {listed(own, most=8)}"
+            )
+        return " and ".join(places[:3])
 
     def problem(self, row: int, problem: str, remedy: str) -> DemeanorError:
-        return self.error(f"{self.name}, line {self.lines[row]}: {problem}", remedy)
+        return self.error(f"{self.at([self.lines[row]])}: {problem}", remedy)
 
     def numbers(self, header: str) -> list[float]:
         """NaN for a blank."""
@@ -102,8 +142,25 @@ def read_table(
     if not isinstance(source, Path):
         return _table("The table", _frame_rows(source), is_key, error)
     if source.suffix.lower() in WORKBOOKS + SPSS:
-        return _table(source.name, _sheet_rows(source, is_key, error), is_key, error)
+        sheet = _sheet(source, is_key, error)
+        # SPSS numbers its cases from 1, with the names above them.
+        table = _table(source.name, enumerate(sheet.rows, source.suffix.lower() not in SPSS), is_key, error)
+        return replace(table, labels=dict(sheet.labels), nominal=sheet.nominal)
     return _table(source.name, _text_rows(source, is_key, error), is_key, error)
+
+
+def gathered(name: str, tables: Mapping[str, Table]) -> Table:
+    """Tables by file, one below another. A column is blank in the rows of those that lack it."""
+    whole = Table(name, {}, [], StudyError, files=tuple(tables))
+    for index, table in enumerate(tables.values()):
+        own = {whole.find(header) or header: cells for header, cells in table.columns.items()}
+        for header in whole.columns | own:
+            if header not in whole.columns:
+                whole.columns[header] = [""] * len(whole)
+            whole.columns[header] += own.get(header) or [""] * len(table)
+        whole.lines.extend(index * LINES_A_FILE + line for line in table.lines)
+        whole.labels.update(table.labels)
+    return replace(whole, nominal=frozenset().union(*(table.nominal for table in tables.values())))
 
 
 def unit_of(header: str) -> float | None:
@@ -122,12 +179,14 @@ def _frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
     return enumerate((list(map(to_text, row)) for row in [list(frame.columns), *values]), 1)
 
 
-def _sheet_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
+def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
     content = read_bytes(path, error)
     try:
         sheets = [read_spss(content)] if path.suffix.lower() in SPSS else read_workbook(path, content)
     except Exception as cause:  # Damaged files fail in these libraries with every kind of error.
         remedy = "Copy the table into a new file without a password, or save it as CSV."
+        if "encoding" in str(cause):
+            remedy = "Open it in SPSS in Unicode mode and save it again, or save it as CSV."
         raise error(f"{path.name} cannot be read as a {path.suffix} file: {cause}.", remedy) from cause
     tables = [sheet for sheet in sheets if _header(_top(enumerate(sheet.rows)), is_key).keyed]
     if len(tables) > 1:
@@ -135,9 +194,7 @@ def _sheet_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterat
             f"{path.name} has several sheets that could be the table: {listed(s.title for s in tables)}.",
             "Save the right one as a file of its own, or gather their rows in one sheet.",
         )
-    # SPSS numbers its cases from 1, with the names above them.
-    first_line = 0 if path.suffix.lower() in SPSS else 1
-    return enumerate(next((sheet.rows for sheet in tables + sheets if sheet.rows), []), first_line)
+    return next((sheet for sheet in tables + sheets if sheet.rows), Sheet("", []))
 
 
 def _text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
@@ -185,7 +242,7 @@ def _header(top: list[Row], is_key: IsKey) -> _Header:
         while names and not names[-1]:
             names.pop()
         rows.append(_Header(line, names, any(name and is_key(name) for name in names)))
-    width = statistics.median_high([len(row.cells) for row in rows] or [0])
+    width = max(statistics.median_high([len(row.cells) for row in some] or [0]) for some in (rows, rows[-5:]))
     return max(rows, key=lambda row: (row.keyed, len(row.cells) >= width), default=_Header(0, [], False))
 
 
@@ -220,7 +277,9 @@ def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorEr
     for index, title in enumerate(header.cells):
         raw = [cells[index] for cells in body]
         clean = {cell: cleaned(cell) for cell in set(raw)}
-        if title in columns and header.keyed:
+        if title == "Complete?":  # REDCap's labels have one for each form.
+            title += f" {index}" * (title in columns)
+        elif title in columns and header.keyed:
             raise error(f"{name}, line {header.line}: two columns are named {title!r}.", "Rename one.")
         if title or any(clean.values()):
             columns[title or f"column {index + 1}"] = [clean[cell] for cell in raw]

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ SPSS = (".sav", ".zsav")
 class Sheet(NamedTuple):
     title: str
     rows: list[list[str]]
+    labels: Mapping[str, dict[str, str]] = {}
+    nominal: frozenset[str] = frozenset()
 
 
 def read_workbook(path: Path, content: bytes) -> list[Sheet]:
@@ -24,7 +27,7 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
 
     if content.startswith(b"PK"):
         check_extent(content)
-    digits = _padded_columns(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
+    formats = _formats(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sees_merges = path.suffix.lower() != ".ods"
     sheets: list[Sheet] = []
@@ -37,32 +40,40 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
         for (top, left), (bottom, _) in (sheet.merged_cell_ranges if sees_merges else None) or ():
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
-        for column, width in digits.get(about.name, {}).items():
+        for column, shown in formats.get(about.name, {}).items():
             for row in rows:
-                row[column] = row[column].zfill(width) if row[column].isdigit() else row[column]
+                row[column] = _as_shown(row[column], shown)
         sheets.append(Sheet(about.name, rows))
     return sheets
 
 
-def _padded_columns(content: bytes) -> dict[str, dict[int, int]]:
-    """Per sheet, the columns that show 42 as `0042`, with their widths. Calamine cannot see formats."""
+def _as_shown(cell: str, number_format: str) -> str:
+    """Excel stores a typed `0:04` as four minutes, where a person, and a CSV file, mean four seconds."""
+    if number_format.isdigit():
+        return cell.zfill(len(number_format)) if cell.isdigit() else cell
+    clock = re.fullmatch(r"(\d+:\d\d):00", cell)
+    return clock[1] if clock else cell
+
+
+def _formats(content: bytes) -> dict[str, dict[int, str]]:
+    """Per sheet, the columns whose format changes what they say: `0042` and `0:04`. Calamine cannot see formats."""
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         return {
             sheet.title: {
-                cell.column - 1: len(cell.number_format)
+                cell.column - 1: cell.number_format
                 for row in sheet.iter_rows(max_row=100)
                 for cell in row
-                if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format)
+                if cell.value is not None and re.fullmatch(r"00+|\[?hh?\]?:mm(;@)?", cell.number_format)
             }
             for sheet in book.worksheets
         }
 
 
 def read_spss(content: bytes) -> Sheet:
-    """Numbers rather than their labels. A value declared missing is `NA`."""
+    """Numbers, with their labels apart. A value declared missing is `NA`."""
     import pyreadstat
 
     columns, about = pyreadstat.read_sav(io.BytesIO(content), user_missing=True, output_format="dict")
@@ -78,4 +89,9 @@ def read_spss(content: bytes) -> Sheet:
             elif text and padded:
                 texts[value] = text.zfill(int(padded[1]))
         cells.append([name, *(texts.get(value, "") for value in values)])
-    return Sheet("", list(map(list, zip(*cells, strict=True))))
+    labels = {
+        name: {to_text(value): label for value, label in given.items()}
+        for name, given in about.variable_value_labels.items()
+    }
+    nominal = frozenset(name for name in labels if about.variable_measure.get(name) == "nominal")
+    return Sheet("", list(map(list, zip(*cells, strict=True))), labels, nominal)

@@ -1,9 +1,10 @@
 """A lab's ratings, from its own sheet as it is."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import pandas as pd
 
@@ -11,10 +12,13 @@ from demeanor.core.errors import StudyError
 from demeanor.core.options import Names, Pairs, Range, as_names, as_pairs, as_range
 from demeanor.io.ratings.attributes import describe, usual_name
 from demeanor.io.ratings.checks import off_scale, repeats
-from demeanor.io.ratings.roles import ROLES, find_roles
+from demeanor.io.ratings.roles import ROLES
 from demeanor.io.ratings.rows import COLUMNS, key_columns, parse, stack
-from demeanor.io.ratings.sheet import open_sheet, open_table, without_summaries
+from demeanor.io.ratings.sheet import Sheet, keyed, open_sheet
+from demeanor.io.ratings.sources import open_export
+from demeanor.io.ratings.stretches import snapped, with_seconds
 from demeanor.io.ratings.values import Values
+from demeanor.io.tables import LINES_A_FILE, listed
 
 __all__ = ["ROLES", "Ratings", "inspect_ratings", "read_attributes", "read_ratings"]
 log = logging.getLogger(__name__)
@@ -26,7 +30,7 @@ class Ratings:
     """One rating a row: recording, speaker, rater, start, end, code, value, line.
 
     Speaker and rater are blank if the sheet has none. Start and end are NaN unless a timed stretch
-    is rated, and the value is NaN if it is missing.
+    is rated, and the value is NaN if it is missing. A label at a point in time starts where it ends.
     """
     codes: list[str]
     """In the sheet's order."""
@@ -38,83 +42,94 @@ class Ratings:
     """How the sheet was read, and what was passed over without harm."""
     scale: tuple[float, float] | None = None
     """The lowest and highest rating, if the user gave them."""
+    keys: tuple[str, ...] = ()
+    """The headers that name the recording. If there are several, each is among the `attributes`."""
 
 
-def read_ratings(
-    source: Path | pd.DataFrame,
-    *,
-    columns: Pairs = None,
-    codes: Names = None,
-    missing: Names = (),
-    attributes: Sequence[str] = (),
-    scale: Range = None,
-) -> Ratings:
-    """Read a long or wide sheet, raising `StudyError` on anything that would give a wrong result.
+class Reading(TypedDict, total=False):
+    columns: Pairs
+    """Maps one of `ROLES`, or a new name for a code, to a header. A role mapped to a blank is absent, and the
+    recording may be made of several, as in `C{Couple}_{Time}`."""
+    codes: Names
+    missing: Names
+    """More marks for no rating."""
+    nominal: Names
+    """The codes whose numbers stand for categories, in place of those that SPSS declares."""
+    attributes: Sequence[str]
+    """Columns that describe people."""
+    scale: Range
+    """The lowest and highest rating, in place of the search for stray values."""
 
-    `columns` maps one of `ROLES`, or a new name for a code, to a header; a role mapped to a blank is
-    absent. `codes` picks codes, `missing` adds marks for no rating, and `attributes` names columns
-    that describe people. `scale`, the lowest and highest rating, replaces the search for stray values.
-    """
-    ratings, problems = inspect_ratings(
-        source, columns=columns, codes=codes, missing=missing, attributes=attributes, scale=scale
-    )
+
+def read_ratings(source: Path | pd.DataFrame, **options: Unpack[Reading]) -> Ratings:
+    """Read a sheet, a coder's file or a folder of them. Raises `StudyError` on what would give a wrong result."""
+    ratings, problems = inspect_ratings(source, **options)
     _raise_first(problems)
     return ratings
 
 
 def inspect_ratings(
-    source: Path | pd.DataFrame,
-    *,
-    columns: Pairs = None,
-    codes: Names = None,
-    missing: Names = (),
-    attributes: Sequence[str] = (),
-    scale: Range = None,
+    source: Path | pd.DataFrame, **options: Unpack[Reading]
 ) -> tuple[Ratings, list[StudyError]]:
     """As `read_ratings`, but with every problem in a list. It raises only if the layout cannot be read."""
-    values, codes = Values(as_names(missing)), as_names(codes)
-    sheet = open_sheet(source, as_pairs(columns), codes, attributes, values)
+    codes, nominal = as_names(options.get("codes")), as_names(options.get("nominal"))
+    values, attributes = Values(as_names(options.get("missing"))), options.get("attributes", ())
+    sheet = open_sheet(source, as_pairs(options.get("columns")), codes, attributes, nominal, values)
     table = sheet.table
-    rows, problems = parse(stack(sheet, key_columns(table, sheet.roles), codes), sheet, values)
-    problems += [*repeats(rows, table.name), *off_scale(rows, table.name, as_range(scale))]
+    rows, categories, problems = parse(
+        stack(sheet, key_columns(table, sheet.roles), codes), sheet, values, nominal
+    )
+    rows, untimed = with_seconds(rows, sheet, rows["code"].isin(categories))
+    labelled = rows["code"].isin(categories)
+    rows, notes = snapped(rows, ~labelled)
+    problems = sorted(problems + untimed, key=str)
+    problems += repeats(rows, table, labelled & rows["start"].notna())
+    problems += off_scale(rows[~labelled], table, scale := as_range(options.get("scale")))
     if not problems and rows["value"].isna().all():
         problems.append(StudyError(f"{table.name} has no ratings.", "Check that it is the right file."))
 
     asked = {table.require(name): name for name in attributes}
-    people, contradictions = describe(
-        table, rows, {header: asked.get(header) for header in sheet.descriptive}, values
-    )
+    described = {header: asked.get(header) for header in sheet.descriptive}
+    people, contradictions = describe(table, rows, described, values, sheet.keys)
     order = rows.sort_values("header", kind="stable")["code"].unique().tolist()
-    ratings = Ratings(rows[COLUMNS].reset_index(drop=True), order, people, scale=as_range(scale))
-    log.info("%s", _reading(table.name, sheet.roles, sheet.descriptive, ratings))
-    return ratings, problems + contradictions
+    categories = {code: categories[code] for code in order if code in categories}
+    notes = [*_reading(sheet, rows, categories), *sheet.notes, *notes]
+    log.info("%s\n", "\n  ".join(notes))
+    rows = rows[COLUMNS].assign(line=rows["line"] % LINES_A_FILE).reset_index(drop=True)
+    return Ratings(rows, order, people, categories, notes, scale, tuple(sheet.keys)), problems + contradictions
 
 
 def read_attributes(
     source: Path | pd.DataFrame, *, columns: Pairs = None, missing: Names = ()
 ) -> pd.DataFrame:
     """A sheet about people or recordings, laid out as `Ratings.attributes`."""
-    table, _ = open_table(source, as_pairs(columns), ())
-    unused = dict.fromkeys(("rater", "start", "end", "code", "value"), "")
-    roles = find_roles(table, as_pairs(columns) | unused)
-    table = without_summaries(table, roles)
-    keys = key_columns(table, roles).reset_index(names="row")
+    values, unused = Values(as_names(missing)), dict.fromkeys(("rater", "start", "end", "code", "value"), "")
+    table, roles, keys = keyed(
+        open_export(source, as_pairs(columns), ()), as_pairs(columns) | unused, (), values
+    )
+    rows = key_columns(table, roles).reset_index(names="row")
     headers = {header: usual_name(header) for header in table.columns if header not in roles.values()}
-    people, problems = describe(table, keys[keys["recording"] != ""], headers, Values(as_names(missing)))
+    table = table.labelled(headers, values.is_missing)
+    people, problems = describe(table, rows[rows["recording"] != ""], headers, values, keys)
     _raise_first(problems)
     return people
 
 
-def _reading(name: str, roles: Mapping[str, str], described: Iterable[str], ratings: Ratings) -> str:
+def _reading(sheet: Sheet, rows: pd.DataFrame, categories: dict[str, tuple[str, ...]]) -> list[str]:
     """How the sheet was understood, so that a column taken for the wrong thing is seen at once."""
-    ranges = ratings.rows.groupby("code", sort=False)["value"].agg(["min", "max"])
-    lines = {
-        "columns": [f"{role}={header}" for role, header in roles.items()],
-        "codes": [f"{code} ({low:g} to {high:g})" for code, low, high in ranges.itertuples()],
-        "not codes": [header for header in described if header not in roles.values()],
-    }
-    shown = "".join(f"  {kind + ':':11}{', '.join(items)}\n" for kind, items in lines.items() if items)
-    return f"Reading {name} as follows. --columns and --codes correct it.\n{shown}"
+    ranges = rows.groupby("code", sort=False)["value"].agg(["min", "max"])
+    codes = [
+        f"{code} ({listed(categories[code], most=20) if code in categories else f'{low:g} to {high:g}'})"
+        for code, low, high in ranges.itertuples()
+    ]
+    columns = [f"{role}={header}" for role, header in sheet.roles.items()]
+    others = [header for header in sheet.descriptive if header not in (*sheet.roles.values(), *sheet.keys)]
+    return [
+        f"{sheet.table.name} was read with the columns {', '.join(columns)}. --columns corrects them.",
+        f"Its codes are {', '.join(codes)}.",
+        *[f"These were not taken for codes: {listed(others, most=40)}. --codes overrules that."]
+        * bool(others),
+    ]
 
 
 def _raise_first(problems: list[StudyError]) -> None:

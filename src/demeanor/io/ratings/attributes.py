@@ -1,14 +1,14 @@
 """What a sheet says about each person, apart from ratings."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import plain, to_number
-from demeanor.io.ratings.checks import at, conflicts, stray_marks
-from demeanor.io.ratings.rows import one_spelling
+from demeanor.io.names import one_spelling
+from demeanor.io.ratings.checks import conflicts, stray_marks
 from demeanor.io.ratings.values import Values
 from demeanor.io.tables import Table
 
@@ -18,19 +18,20 @@ _LOWER_CASE = ("sex", "age", "gender", "race")
 
 
 def describe(
-    table: Table, people: pd.DataFrame, headers: Mapping[str, str | None], values: Values
+    table: Table, people: pd.DataFrame, headers: Mapping[str, str | None], values: Values, keys: Sequence[str]
 ) -> tuple[pd.DataFrame, list[StudyError]]:
     """One row per recording and speaker, and the contradictions found.
 
     `people` has recording, speaker, group, person, line and the table's `row`. `headers` gives each
     descriptive column with the name that the user asked for it by, if any. A column that differs
-    between one person's rows, such as raters' notes, is left out unless it was asked for.
+    between one person's rows, such as raters' notes, is left out unless it was asked for. `keys`, which name
+    the recording, stay text.
     """
     people = people.drop_duplicates(["row", "speaker"])[[*_WHO, "group", "person", "line", "row"]]
     problems = [
-        *conflicts(people, ["recording"], "group", table.name),
-        *conflicts(people, ["person"], "group", table.name),
-        *conflicts(people, _WHO, "person", table.name),
+        *conflicts(people, ["recording"], "group", table),
+        *conflicts(people, ["person"], "group", table),
+        *conflicts(people, _WHO, "person", table),
     ]
     result = people[_WHO].drop_duplicates().reset_index(drop=True)
     result["group"] = _first(people, "group", result[["recording"]])
@@ -43,14 +44,15 @@ def describe(
         known = {cell: "" if values.is_missing(cell) else cell for cell in set(table[header])}
         cells = pd.Series(one_spelling([known[cell] for cell in table[header]]), dtype=str)
         column = people.assign(**{name: cells.to_numpy()[people["row"]]})
-        differences = conflicts(column, _WHO, name, table.name)
+        differences = conflicts(column, _WHO, name, table)
         if asked:
-            problems += [*differences, *_typos(column, name, table.name, values)]
+            problems += [*differences, *_typos(column, name, table, values)]
         elif next(differences, None) or not any(known.values()):
             continue
-        result[name] = _typed(_first(column, name, result[_WHO]))
+        first = _first(column, name, result[_WHO])
+        result[name] = first if header in keys and not asked else _typed(first)
         if (asked or name in _LOWER_CASE) and result[name].dtype == float:
-            problems += _undeclared_marks(column, name, table.name)
+            problems += _undeclared_marks(column, name, table)
     return result, problems
 
 
@@ -58,7 +60,7 @@ def usual_name(header: str) -> str:
     return plain(header) if plain(header) in _LOWER_CASE else header
 
 
-def _typos(people: pd.DataFrame, column: str, name: str, values: Values) -> Iterator[StudyError]:
+def _typos(people: pd.DataFrame, column: str, table: Table, values: Values) -> Iterator[StudyError]:
     """One stray word would turn a column of numbers into categories."""
     odd = people[
         people[column]
@@ -66,15 +68,15 @@ def _typos(people: pd.DataFrame, column: str, name: str, values: Values) -> Iter
         .astype(bool)
     ]
     if len(odd) and values.hold_ratings(people[column].tolist()):
-        problem = f"{at(name, odd['line'])}: {odd[column].iloc[0]!r} under {column!r} is not a number."
+        problem = f"{table.at(odd['line'])}: {odd[column].iloc[0]!r} under {column!r} is not a number."
         yield StudyError(problem, "Correct it, or leave it blank.")
 
 
-def _undeclared_marks(people: pd.DataFrame, column: str, name: str) -> Iterator[StudyError]:
+def _undeclared_marks(people: pd.DataFrame, column: str, table: Table) -> Iterator[StudyError]:
     numbers = people[column].map(to_number)
     for mark in stray_marks(numbers.to_numpy(float)):
         yield StudyError(
-            f"{at(name, people.loc[numbers == mark, 'line'])}: {column} is {mark:g}, far from its other values.",
+            f"{table.at(people.loc[numbers == mark, 'line'])}: {column} is {mark:g}, far from its other values.",
             f"Correct it, or if it means that the value is unknown, declare it with --missing={mark:g}.",
         )
 

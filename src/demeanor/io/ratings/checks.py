@@ -8,19 +8,13 @@ import pandas as pd
 
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import StudyError
-from demeanor.io.tables import listed
+from demeanor.io.tables import Table, listed
 
 _KEY = ["recording", "speaker", "rater", "start", "end", "code"]
 _MISSING_MARK = re.compile(r"-?(9{2,}[6-9]?|8{2,}|7{2,})|-(9|98|6{2,})")
 # Scales of up to ten points are usual, however little of one a code has used.
 _LEAST_SPAN = 5
 _MOST_OF_A_KIND = 20
-
-
-def at(name: str, lines: "pd.Series[int]") -> str:
-    """A place for a message: `a.csv, lines 3, 9`."""
-    distinct = sorted(set(lines))
-    return f"{name}, line{'s' if len(distinct) > 1 else ''} {listed(distinct, most=8)}"
 
 
 def capped(problems: Iterator[StudyError], total: int, name: str, kind: str) -> Iterator[StudyError]:
@@ -31,9 +25,9 @@ def capped(problems: Iterator[StudyError], total: int, name: str, kind: str) -> 
         yield StudyError(more, "Correct those above, and check again.")
 
 
-def repeats(rows: pd.DataFrame, name: str) -> Iterator[StudyError]:
-    """Rows that rate the same thing twice."""
-    repeated = rows[rows.duplicated(_KEY, keep=False)]
+def repeats(rows: pd.DataFrame, sheet: Table, events: "pd.Series[bool]") -> Iterator[StudyError]:
+    """Rows that rate the same thing twice. `events` are labels of turns, of which one turn may have several."""
+    repeated = rows[rows[_KEY].assign(label=rows["value"].where(events)).duplicated(keep=False)]
     cases = repeated.groupby(_KEY[:-1], dropna=False, sort=False)
 
     def problem(case: pd.DataFrame) -> StudyError:
@@ -41,15 +35,17 @@ def repeats(rows: pd.DataFrame, name: str) -> Iterator[StudyError]:
         who = ", ".join(f"{role} {first[role]!r}" for role in _KEY[:3] if first[role])
         apart = " or ".join(role for role in ("speaker", "rater") if not first[role]) or "recording"
         return StudyError(
-            f"{at(name, case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
+            f"{sheet.at(case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
             f"If they differ by {apart}, name the column that says so, as in --columns "
-            f"{apart.split()[-1]}=HEADER. Otherwise keep one.",
+            f"{apart.split()[-1]}=HEADER. "
+            "If several columns name the recording, join them, as in "
+            '--columns "recording={Couple}_{Time}". Otherwise keep one.',
         )
 
-    return capped((problem(case) for _, case in cases), cases.ngroups, name, "repeated rows")
+    return capped((problem(case) for _, case in cases), cases.ngroups, sheet.name, "repeated rows")
 
 
-def conflicts(table: pd.DataFrame, keys: list[str], column: str, name: str) -> Iterator[StudyError]:
+def conflicts(table: pd.DataFrame, keys: list[str], column: str, sheet: Table) -> Iterator[StudyError]:
     """Places where `keys` have more than one value of `column`. Blanks are no value."""
     filled = table[(table[column] != "") & (table[keys[0]] != "")]
     distinct = filled.drop_duplicates([*keys, column])
@@ -59,16 +55,16 @@ def conflicts(table: pd.DataFrame, keys: list[str], column: str, name: str) -> I
         remedy += " Each recording needs an id of its own, and people who share a recording share a group."
     problems = (
         StudyError(
-            f"{at(name, case['line'])}: {keys[0]} {case[keys[0]].iloc[0]!r} has more than one {column}: "
+            f"{sheet.at(case['line'])}: {keys[0]} {case[keys[0]].iloc[0]!r} has more than one {column}: "
             f"{listed(case[column])}.",
             remedy,
         )
         for _, case in cases
     )
-    return capped(problems, cases.ngroups, name, f"conflicts in {column}")
+    return capped(problems, cases.ngroups, sheet.name, f"conflicts in {column}")
 
 
-def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) -> Iterator[StudyError]:
+def off_scale(rows: pd.DataFrame, sheet: Table, scale: tuple[float, float] | None) -> Iterator[StudyError]:
     """Values outside `scale` or, without one, far from the rest of their code's values."""
     rated = rows.dropna(subset="value")
     wrong = np.zeros(len(rated), bool)
@@ -85,11 +81,11 @@ def off_scale(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) 
         where = "outside the scale of" if scale else "far from its other values,"
         remedy = f"Correct it, or if it means no rating, declare it with --missing={value:g}."
         return StudyError(
-            f"{at(name, case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
+            f"{sheet.at(case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
             remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW,HIGH.",
         )
 
-    return capped((problem(case) for _, case in cases), cases.ngroups, name, "values off the scale")
+    return capped((problem(case) for _, case in cases), cases.ngroups, sheet.name, "values off the scale")
 
 
 def stray_marks(values: Floats) -> list[float]:

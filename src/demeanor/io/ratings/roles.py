@@ -1,9 +1,11 @@
 """What each column of a ratings sheet is for, judged by its header."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import words
+from demeanor.io.cells import to_seconds, words
+from demeanor.io.events import time_columns, time_role
 from demeanor.io.tables import UNITS, Table, listed
 
 
@@ -17,7 +19,8 @@ _USUAL = {
     "recording": _tiers(
         "recording",
         "file filename audio audiofile video videofile clip tape",
-        "session interaction conversation interview call",
+        "media mediafile mediafilepath filepath path",
+        "session interaction conversation interview call observation",
         "record",
         "couple dyad family",
         "participant subject person pid",
@@ -26,10 +29,10 @@ _USUAL = {
     "speaker": _tiers("speaker", "target ratee who partner spouse role observed"),
     "rater": _tiers("rater", "coder judge annotator observer evaluator ra"),
     "group": _tiers("group", "couple dyad pair family therapist team"),
-    "start": _tiers("start", "starttime onset begin begintime"),
-    "end": _tiers("end", "endtime offset stop stoptime"),
+    "start": [],
+    "end": [],
     "code": _tiers("code", "codename item variable dimension behavior behaviour scale measure"),
-    "value": _tiers("value", "score rating"),
+    "value": _tiers("value", "score rating label"),
     "person": _tiers("person", "participant subject pid"),
 }
 ROLES = tuple(_USUAL)
@@ -39,10 +42,33 @@ _FILLER |= {"please", "enter", "what", "which", "is", "the", "your", "being", "r
 
 # Columns that describe a person or a visit, though they may hold numbers: by any word, and as a whole.
 _DESCRIBING = {"id", "age", "sex", "gender", "race", "ethnicity", "education", "income", "dob", "ses"}
-_DESCRIBING |= {"date", "timestamp", "year", "years", "note", "notes", "comment", "comments", "unnamed"}
-_DESCRIPTIVE = {"time", "timepoint", "wave", "visit", "week", "month", "day", "order", "index", "row"}
-_DESCRIPTIVE |= {"column", "site", "condition", "arm", "cohort", "task", "topic", "segment", "duration"}
-_DESCRIPTIVE |= {"length", "fold"}
+_DESCRIBING |= {"date", "timestamp", "year", "years", "unnamed"}
+_OCCASIONS = {
+    "time",
+    "timepoint",
+    "wave",
+    "visit",
+    "week",
+    "month",
+    "day",
+    "condition",
+    "task",
+    "topic",
+    "phase",
+}
+_OCCASIONS |= {"part", "segment", "epoch", "trial", "discussion", "episode", "occasion", "assessment"}
+_DESCRIPTIVE = _OCCASIONS | {
+    "order",
+    "index",
+    "row",
+    "line",
+    "turn",
+    "utterance",
+    "ordinal",
+    "column",
+    "fold",
+}
+_DESCRIPTIVE |= {"site", "arm", "cohort", "duration", "length", "note", "notes", "comment", "comments"}
 
 
 def key(header: str) -> str:
@@ -51,15 +77,26 @@ def key(header: str) -> str:
     return "".join(part for part in parts if part not in _FILLER) or "".join(parts)
 
 
-def names_recording(header: str) -> bool:
-    return _ROLE_OF.get(key(header)) == "recording"
+def usual_role(header: str) -> str | None:
+    return _ROLE_OF.get(key(header))
+
+
+def names_file(header: str) -> bool:
+    """Whether it names the recording itself, rather than the people in it."""
+    return any(key(header) in tier for tier in _USUAL["recording"][:4])
+
+
+def is_occasion(header: str) -> bool:
+    return key(header) in _OCCASIONS
 
 
 def is_descriptive(header: str) -> bool:
-    parts = words(header)
-    stem = key(header).rstrip("0123456789")
-    keylike = _ROLE_OF.get(key(header), "value") not in ("value", "code")
-    return keylike or stem in _DESCRIPTIVE or not _DESCRIBING.isdisjoint(parts)
+    keylike = usual_role(header) not in (None, "value", "code") or time_role(header) is not None
+    return (
+        keylike
+        or key(header).rstrip("0123456789") in _DESCRIPTIVE
+        or not _DESCRIBING.isdisjoint(words(header))
+    )
 
 
 def find_roles(table: Table, columns: Mapping[str, str], *, reserved: Iterable[str] = ()) -> dict[str, str]:
@@ -71,7 +108,8 @@ def find_roles(table: Table, columns: Mapping[str, str], *, reserved: Iterable[s
     taken = {*roles.values(), *filter(None, map(table.find, reserved))}
     rivals = {}
     for role in (role for role in ROLES if role not in columns):
-        free = [header for header in table.columns if header not in taken]
+        # A program's column for media is blank where the coding was live.
+        free = [h for h in table.columns if h not in taken and (not len(table) or {*table[h]} - {"", "NA"})]
         for tier in _USUAL[role]:
             if found := [header for header in free if key(header) in tier]:
                 roles[role], rivals[role] = found[0], found
@@ -82,12 +120,12 @@ def find_roles(table: Table, columns: Mapping[str, str], *, reserved: Iterable[s
             f"{table.name} has no column that names the recording; it has {listed(table.columns)}.",
             "Name that column `recording`, or map it with --columns recording=HEADER.",
         )
-    # Alone, `score` is a code and `start` is a description.
-    for role, partner in [("value", "code"), ("start", "end"), ("end", "start")]:
-        if role in roles and partner not in roles and role not in columns:
-            del roles[role]
-    if ("start" in roles) != ("end" in roles):
-        raise StudyError(f"{table.name} gives only one end of each stretch.", "Map both start and end.")
+    # Alone, `score` is a code.
+    if "value" in roles and "code" not in roles and "value" not in columns:
+        del roles["value"]
+    roles |= _times(table, roles, columns)
+    if "end" in roles and "start" not in roles:
+        raise StudyError(f"{table.name} gives only the end of each stretch.", "Map both start and end.")
     for role, found in rivals.items():
         if role in roles and len(found) > 1:
             raise StudyError(
@@ -95,3 +133,21 @@ def find_roles(table: Table, columns: Mapping[str, str], *, reserved: Iterable[s
                 f"Choose one with --columns {role}=HEADER.",
             )
     return roles
+
+
+def _times(table: Table, roles: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, str]:
+    """The start and the end, or duration, where the user has not chosen them."""
+    found = time_columns(table.without(list(roles.values())))
+    start = roles.get("start") or ("" if "start" in columns else found.get("start") or found.get("time"))
+    end = "" if "end" in columns else found.get("end") or found.get("duration")
+    if not start:
+        return {}
+    if "start" not in roles and "end" not in roles and not ("start" in found and "end" in found):
+        # It may be the hour of a visit, or its wave. Times within a recording are many for one coder.
+        who = [table[roles[role]] for role in ("recording", "speaker", "rater") if role in roles]
+        cells = set(table[start]) - {""}
+        waves = "start" not in found and all(map(str.isdigit, cells)) and len(cells) <= 12
+        once = len(set(zip(table[start], *who, strict=True))) == len(set(zip(*who, strict=True)))
+        if waves or once or 2 * sum(math.isnan(to_seconds(cell)) for cell in cells) > len(cells):
+            return {}
+    return {"start": start} | ({"end": end} if end else {})

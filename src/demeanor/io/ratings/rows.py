@@ -1,17 +1,18 @@
 """From a sheet's cells to one row per rating."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import plain, to_seconds
-from demeanor.io.ratings.checks import at, capped
+from demeanor.io.cells import are_labels, plain
+from demeanor.io.names import one_spelling
+from demeanor.io.ratings.checks import capped
 from demeanor.io.ratings.sheet import Sheet
 from demeanor.io.ratings.values import Values
-from demeanor.io.tables import Table, listed, unit_of
+from demeanor.io.tables import Table, listed
 
 COLUMNS = ["recording", "speaker", "rater", "start", "end", "code", "value", "line"]
 
@@ -24,18 +25,6 @@ def key_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
         # Recordings name files, which may differ by case alone.
         keys[role] = pd.Series(cells if role == "recording" else one_spelling(cells), dtype=str)
     return keys
-
-
-def one_spelling(names: Sequence[str]) -> list[str]:
-    """Names that differ only in case, spacing or a full stop all take their commonest form."""
-    counts = Counter(names)
-    usual: dict[str, str] = {}
-    forms = {name: " ".join(name.split()) for name, _ in counts.most_common()}
-    forms = {
-        name: usual.setdefault(form.casefold().replace("_", " ").rstrip(".") or form, form)
-        for name, form in forms.items()
-    }
-    return [forms[name] for name in names]
 
 
 def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
@@ -69,47 +58,71 @@ def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFram
     return rows.assign(code=rows["code"].map(asked)).dropna(subset="code")
 
 
-def parse(rows: pd.DataFrame, sheet: Sheet, values: Values) -> tuple[pd.DataFrame, list[StudyError]]:
-    """Add `value`, turn `start` and `end` into seconds, and leave out the rows that cannot be placed."""
-    name = sheet.table.name
+def parse(
+    rows: pd.DataFrame, sheet: Sheet, values: Values, nominal: Sequence[str]
+) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]], list[StudyError]]:
+    """The rows with their `value`, less those that cannot be placed; each categorical code's labels; problems."""
+    if absent := set(map(plain, nominal)) - {
+        plain(name) for name in [*rows["code"].unique(), *sheet.table.columns]
+    }:
+        raise StudyError(
+            f"{sheet.table.name} has no code {listed(sorted(absent))}.",
+            f"Its codes are {listed(rows['code'].unique())}.",
+        )
     parsed = {cell: values.parse(cell) for cell in rows["cell"].unique()}
     rows = rows.assign(value=rows["cell"].map(parsed).astype(float))
-    typos = rows[rows["cell"].isin([cell for cell, value in parsed.items() if value is None])]
-    problems = list(_typos(typos, name))
+    given = rows["cell"].isin([cell for cell in parsed if not values.is_missing(cell)])
+    parts, categories, problems = [], {}, list[StudyError]()
+    for code, own in rows.groupby("code", sort=False):
+        filled = own[given[own.index]]
+        declared = {plain(str(code)), plain(str(own["header"].iloc[0]))} & set(map(plain, nominal))
+        if len(filled) and (declared or 2 * filled["value"].notna().sum() < len(filled)):
+            if not declared and not are_labels(filled["cell"].tolist()):
+                sheet.notes.append(
+                    f"{code!r} was passed over as free text. If it holds labels, add --nominal {code}."
+                )
+                continue
+            own, categories[str(code)] = _labelled(filled)
+        else:
+            problems += _typos(filled[filled["value"].isna()], sheet.table)
+        parts.append(own)
+    rows = pd.concat(parts or [rows[:0]]).sort_index(kind="stable").reset_index(drop=True)
 
     usable = pd.Series(True, rows.index)
     for role in sheet.roles.keys() & {"recording", "speaker", "rater", "code"}:
-        blank = rows[role] == ""
+        # An event may be nobody's in particular.
+        blank = (rows[role] == "") & ~(
+            (role == "speaker") & (rows["start"] != "") & rows["code"].isin(categories)
+        )
         usable &= ~blank
         if len(lines := rows.loc[blank & rows["value"].notna(), "line"]):
-            problem = f"{at(name, lines)}: a rating has no {role} under {sheet.roles[role]!r}."
+            problem = f"{sheet.table.at(lines)}: a rating has no {role} under {sheet.roles[role]!r}."
             problems.append(StudyError(problem, "Fill it in on every row."))
-
-    written = rows[["start", "end"]]
-    timed = (written != "").any(axis=1)
-    units = [unit_of(sheet.roles.get(role, "")) for role in ("start", "end")]
-    for role, unit in zip(("start", "end"), units, strict=True):
-        unit = unit or units[0] or units[1] or 1.0
-        rows[role] = (
-            rows[role].map({cell: to_seconds(cell, unit=unit) for cell in rows[role].unique()}).astype(float)
-        )
-    if (wrong := timed & ~((rows["start"] >= 0) & (rows["end"] > rows["start"]))).any():
-        start, end = written[wrong].iloc[0]
-        problem = f"{at(name, rows.loc[wrong, 'line'])}: {start!r} to {end!r} is not a stretch of time."
-        problems.append(
-            StudyError(problem, "Write both in seconds (75.5) or as minutes and seconds (1:15.5).")
-        )
-    return rows[usable & ~wrong], sorted(problems, key=str)
+    return rows[usable], categories, problems
 
 
-def _typos(rows: pd.DataFrame, name: str) -> Iterator[StudyError]:
+def _labelled(rows: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A row for each label, with its index as the value. `question; reflection` is two labels of a turn."""
+    known = {cell.casefold() for cell in rows["cell"].unique()}
+    split = {cell: re.split(r"\s*[;|,+]\s*", cell) for cell in rows["cell"].unique()}
+    several = {
+        cell: found for cell, found in split.items() if all(part.casefold() in known for part in found)
+    }
+    if (rows["start"] != "").all() and any(len(found) > 1 for found in several.values()):
+        rows = rows.assign(cell=rows["cell"].map(lambda cell: several.get(cell, [cell]))).explode("cell")
+    spelled = one_spelling(rows["cell"].tolist())
+    labels = tuple(sorted(set(spelled), key=lambda label: (len(label) * label.isdigit(), label.casefold())))
+    return rows.assign(value=pd.Index(labels).get_indexer(pd.Index(spelled)).astype(float)), labels
+
+
+def _typos(rows: pd.DataFrame, table: Table) -> Iterator[StudyError]:
     cases = rows.groupby(["header", "cell"], sort=False)
     problems = (
         StudyError(
-            f"{at(name, case['line'])}: {cell!r} under {header!r} is not a number.",
+            f"{table.at(case['line'])}: {cell!r} under {header!r} is not a number.",
             "Correct it, or if it means no rating, declare it with --missing. "
             "If the column is not a code, name those that are with --codes.",
         )
         for (header, cell), case in cases
     )
-    return capped(problems, cases.ngroups, name, "cells that are not numbers")
+    return capped(problems, cases.ngroups, table.name, "cells that are not numbers")

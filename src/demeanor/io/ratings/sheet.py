@@ -8,11 +8,16 @@ import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import plain
-from demeanor.io.ratings.roles import ROLES, find_roles, is_descriptive, names_recording
-from demeanor.io.ratings.surveys import from_qualtrics, from_redcap, is_survey_header
+from demeanor.io.events import time_role
+from demeanor.io.names import recording_id
+from demeanor.io.ratings.export import Export
+from demeanor.io.ratings.kinds import find_codes
+from demeanor.io.ratings.naming import fields_of, further_keys, joining, with_names
+from demeanor.io.ratings.roles import ROLES, find_roles, key
+from demeanor.io.ratings.sources import open_export, with_raters
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import Meaning, split_headers
-from demeanor.io.tables import Table, listed, read_table
+from demeanor.io.tables import Table, listed
 
 UNNAMED_CODE = "rating"
 _SUMMARIES = frozenset({"total", "totals", "sum", "mean", "means", "average", "median", "sd"})
@@ -26,19 +31,14 @@ class Sheet:
     rated: dict[str, Meaning]
     """The columns that hold ratings. A blank code is given row by row, in the `code` column."""
     descriptive: list[str]
+    keys: list[str]
+    """The columns that name the recording."""
+    notes: list[str]
 
-
-def open_table(
-    source: Path | pd.DataFrame, columns: Mapping[str, str], named: Sequence[str]
-) -> tuple[Table, set[str]]:
-    """The table without a survey tool's additions, and any columns known not to be codes."""
-    chosen = plain(columns.get("recording", ""))
-
-    def is_key(header: str) -> bool:
-        return plain(header) == chosen if chosen else names_recording(header) or is_survey_header(header)
-
-    table = read_table(source, is_key)
-    return from_redcap(from_qualtrics(table, [*columns.values(), *named]))
+    @property
+    def lasts(self) -> bool:
+        """Whether the column for the end holds durations."""
+        return time_role(self.roles.get("end", "")) == "duration"
 
 
 def open_sheet(
@@ -46,60 +46,90 @@ def open_sheet(
     columns: Mapping[str, str],
     codes: Sequence[str],
     attributes: Sequence[str],
+    nominal: Sequence[str],
     values: Values,
 ) -> Sheet:
-    table, not_codes = open_table(source, columns, [*codes, *attributes])
-    if not len(table):
-        raise StudyError(f"{table.name} has no ratings.", "Check that it is the right file.")
-    renamed = {table.require(header): name for name, header in columns.items() if name not in ROLES}
-    reserved = [*renamed, *codes, *(name for name in attributes if plain(name) not in ROLES)]
-    roles = find_roles(table, columns, reserved=reserved)
-    if "record_group" in table.columns:
-        roles.setdefault("group", "record_group")
-    if "speaker" not in roles | dict(columns) and "person" in roles and _several_people(table, roles):
-        roles["speaker"] = roles["person"]
+    export = open_export(source, columns, [*codes, *nominal, *attributes])
+    if not len(export.table):
+        raise StudyError(f"{export.table.name} has no ratings.", "Check that it is the right file.")
+    renamed = {export.table.require(header): name for name, header in columns.items() if name not in ROLES}
+    chosen = {*renamed, *filter(None, map(export.table.find, [*codes, *nominal]))}
+    reserved = [*chosen, *(name for name in attributes if plain(name) not in ROLES)]
+    table, roles, keys = keyed(export, columns, reserved, values)
 
-    table = without_summaries(table, roles)
-    asked = set(map(table.require, attributes))
-    free = [header for header in table.columns if header not in roles.values() and header not in asked]
+    asked = {*map(table.require, attributes), *(keys if len(keys) > 1 else ())}
+    free = [header for header in table.columns if header not in (*roles.values(), *asked, *keys)]
+    # SPSS calls any variable with few values nominal, so only one with a label for each is taken at its word.
+    table = table.labelled(filter(table.find, nominal) if nominal else table.nominal, values.is_missing)
     if "value" in roles:
         rated = {roles["value"]: Meaning("" if "code" in roles else roles["value"])}
     else:
-        chosen = {*renamed, *map(table.find, codes)}
-        likely = [
-            header
-            for header in free
-            if header in chosen
-            or (header not in not_codes and not is_descriptive(header) and values.hold_ratings(table[header]))
-        ]
-        rated = split_headers(
-            likely,
-            raters="rater" not in roles | dict(columns),
-            speakers="speaker" not in roles | dict(columns),
-        )
+
+        def meanings(headers: list[str]) -> dict[str, Meaning]:
+            found = find_codes(table, roles, [h for h in headers if h not in export.described], values)
+            return split_headers(
+                [header for header in table.columns if header in headers and header in (*chosen, *found)],
+                raters="rater" not in roles | dict(columns),
+                speakers="speaker" not in roles | dict(columns),
+            )
+
+        rated = meanings(free)
+        # Beside columns headed by coders, `code` says which code they rated. Otherwise it may be one itself.
+        if "code" in roles and (not rated or any(meaning.code for meaning in rated.values())):
+            free.append(roles.pop("code"))
+            rated = meanings(free)
+        if "code" not in roles:
+            rated = {h: meaning._replace(code=meaning.code or UNNAMED_CODE) for h, meaning in rated.items()}
         rated |= {header: Meaning(name) for header, name in renamed.items()}
-        free = [header for header in free if header not in likely]
-        if any(meaning.code for meaning in rated.values()) or "code" not in roles:
-            rated = {
-                header: meaning._replace(code=meaning.code or UNNAMED_CODE)
-                for header, meaning in rated.items()
-            }
-            free += [roles.pop("code")] if "code" in roles else []
     if not rated:
         raise StudyError(
-            f"{table.name} has no column of numeric ratings; it has {listed(table.columns)}.",
-            "Export numbers rather than their labels, or name the columns with --codes.",
+            f"{table.name} has no column of ratings or labels; it has {listed(table.columns)}.",
+            "Name the columns that hold them with --codes.",
         )
     for header in [*rated, *(roles[role] for role in ("start", "end") if role in roles)]:
         table.check_commas(header)
+    descriptive = [h for h in table.columns if h in asked or (h in free and h not in rated)]
     return Sheet(
-        table, roles, rated, [header for header in table.columns if header in free or header in asked]
+        table.labelled(descriptive, values.is_missing), roles, rated, descriptive, keys, export.notes
     )
 
 
-def without_summaries(table: Table, roles: Mapping[str, str]) -> Table:
-    """Without the rows that a spreadsheet's user adds to sum or average the others."""
-    return table.where([name.casefold().rstrip(":") not in _SUMMARIES for name in table[roles["recording"]]])
+def keyed(
+    export: Export, columns: Mapping[str, str], reserved: Sequence[str], values: Values
+) -> tuple[Table, dict[str, str], list[str]]:
+    """The table with a recording's id on each row, its roles, and the headers that make up that id."""
+    table = export.table
+    given = {role: header for role, header in export.columns.items() if header not in columns.values()}
+    given |= {role: header for role, header in columns.items() if header or given.get(role) != role}
+    if keys := [table.require(header) for header in fields_of(given.get("recording", ""))]:
+        table = with_names(table := table.labelled(keys, values.is_missing), given["recording"])
+    roles = find_roles(table, given, reserved=reserved)
+    table = table.labelled(
+        [roles[role] for role in roles.keys() - {"value", "start", "end"}], values.is_missing
+    )
+    ids = {cell: recording_id(cell) for cell in set(table[roles["recording"]])}
+    table = table.adding({roles["recording"]: [ids[cell] for cell in table[roles["recording"]]]})
+    # Without the rows that a spreadsheet's user adds to sum or average the others.
+    table = table.where([name.casefold().rstrip(":") not in _SUMMARIES for name in table[roles["recording"]]])
+    table = table if "rater" in given else with_raters(table, roles)
+    if "speaker" not in roles | given and "person" in roles and _several_people(table, roles):
+        roles["speaker"] = roles["person"]
+
+    first = roles["recording"]
+    events = (
+        [export.event]
+        if export.event and export.event not in roles.values() and key(first) == "record"
+        else []
+    )
+    more = events or ([] if "recording" in columns else further_keys(table.without(reserved), roles))
+    if not more:
+        return table, roles, keys or [first]
+    keys = [first, *more] if events else [header for header in table.columns if header in (first, *more)]
+    table = with_names(table := table.labelled(keys, values.is_missing), joining(keys))
+    if "group" not in roles | given and roles.get("person") not in keys:
+        # What would have been one recording is one couple's, or one person's.
+        roles["group"] = first
+    return table, roles | {"recording": joining(keys)}, keys
 
 
 def _several_people(table: Table, roles: Mapping[str, str]) -> bool:

@@ -17,6 +17,7 @@ _RATERS = (
     _token(rf"(?:{_TITLE}){_GAP}?\d+|(?:{_TITLE}){_GAP}[^\W_]+|(?:{_TITLE})[a-z]"),
     _token(rf"(?:r|ra|obs|(?<={_GAP})[cj]){_GAP}?\d+"),
 )
+_NUMBERED = _token(rf"(?<={_GAP})ra?{_GAP}?\d+")
 _INITIALS = _token("[A-Z]{2,3}$", flags=0)
 _SPEAKERS = _token(
     rf"wife|husband|mother|father|parent|child|therapist|client|patient|(?:partner|speaker){_GAP}?[a-z\d]"
@@ -30,6 +31,12 @@ class Meaning(NamedTuple):
     code: str
     speaker: str = ""
     rater: str = ""
+
+
+def split_rater(name: str) -> tuple[str, str]:
+    """`c01_R2` is c01 and R2. The rater is blank unless the name plainly has one."""
+    found = (_split({name: Meaning(name)}, pattern) for pattern in (_RATERS[0], _NUMBERED))
+    return next((parts[name] for parts in found if parts and parts[name][0]), (name, ""))
 
 
 def split_headers(headers: Sequence[str], *, raters: bool, speakers: bool) -> dict[str, Meaning]:

@@ -1,0 +1,34 @@
+"""The names of recordings and people, however they are written."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from demeanor.core.names import spelled
+
+_SOUND = (
+    ".aac .ac3 .aif .aifc .aiff .amr .au .caf .dss .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .qta .sph"
+)
+_SOUND += " .w64 .wav .wma"
+_VIDEO = ".3gp .asf .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv"
+CLOSED = frozenset({".ds2", ".dvf", ".msv"})
+"""Dictation formats that only their makers' programs decode."""
+MEDIA = frozenset(f"{_SOUND} {_VIDEO}".split()) | CLOSED
+_OF_FILES = MEDIA | {".eaf", ".textgrid", ".opf", ".speakers"}
+
+
+def recording_id(written: str) -> str:
+    r"""`D:\study\c01.wav` is the recording `c01`, while `12/3` and `c01.pre` are ids as they stand."""
+    name = re.split(r"[/\\]", written)[-1]
+    stem, dot, suffix = name.rpartition(".")
+    if stem and dot + suffix.lower() in _OF_FILES:
+        return stem
+    return name if name and re.match(r"([A-Za-z]:|\.\.?|~)?[/\\]|.*\\", written) else written
+
+
+def one_spelling(names: Sequence[str]) -> list[str]:
+    """Names that differ only in case, spacing or a full stop all take their commonest form."""
+    usual: dict[str, str] = {}
+    forms = {name: " ".join(name.split()) for name, _ in Counter(names).most_common()}
+    forms = {name: usual.setdefault(spelled(form).rstrip(".") or form, form) for name, form in forms.items()}
+    return [forms[name] for name in names]

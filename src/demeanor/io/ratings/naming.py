@@ -1,0 +1,51 @@
+"""Recordings that are named by several columns, as `C{Couple}_{Time}` names `C101_pre`."""
+
+import re
+from collections.abc import Mapping
+
+from demeanor.io.ratings.roles import is_occasion, usual_role
+from demeanor.io.tables import Table
+
+_FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
+
+
+def fields_of(pattern: str) -> list[str]:
+    return [field[1] for field in _FIELD.finditer(pattern)]
+
+
+def filled(pattern: str, cells: Mapping[str, str]) -> str:
+    """`{Couple:03}` pads with zeros. A name with a blank part is blank."""
+    if not all(cells[header] for header in fields_of(pattern)):
+        return ""
+    return _FIELD.sub(lambda field: cells[field[1]].zfill(int(field[2] or 0)), pattern)
+
+
+def joining(headers: list[str]) -> str:
+    return "_".join(f"{{{header}}}" for header in headers)
+
+
+def with_names(table: Table, pattern: str) -> Table:
+    """With one more column, under `pattern` itself."""
+    headers = fields_of(pattern)
+    rows = list(zip(*(table[header] for header in headers), strict=True))
+    names = {row: filled(pattern, dict(zip(headers, row, strict=True))) for row in set(rows)}
+    return table.adding({pattern: [names[row] for row in rows]})
+
+
+def further_keys(table: Table, roles: Mapping[str, str]) -> list[str]:
+    """Columns such as Time and Topic, if they tell apart many rows that would rate the same thing twice."""
+    taken = [
+        roles[role] for role in ("recording", "speaker", "rater", "start", "end", "code") if role in roles
+    ]
+
+    def distinct(headers: list[str]) -> int:
+        return len(set(zip(*(table[header] for header in headers), strict=True)))
+
+    keys: list[str] = []
+    count = distinct(taken)
+    for header in table.columns if count < len(table) else ():
+        likely = header not in taken and (is_occasion(header) or usual_role(header) in ("recording", "group"))
+        if likely and all(table[header]) and (more := distinct([*taken, *keys, header])) > 1.05 * count:
+            keys.append(header)
+            count = more
+    return keys

@@ -1,0 +1,141 @@
+"""Ratings in the layouts of labs' own tools. The files are invented."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyreadstat
+import pytest
+
+import demeanor
+from demeanor.core.errors import StudyError
+from demeanor.io.ratings import read_ratings
+
+FILES = Path(__file__).with_name("files")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+        return read_ratings(tmp_path / "a.csv", **options)
+
+    return read
+
+
+def table(ratings, columns):
+    return [tuple(row) for row in ratings.rows[columns.split()].values.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("boris-ratings", None),
+        ("boris-ratings", "recording=Media file,speaker=Subject,code=Behavior,value=Modifiers"),
+        ("datavyu-ratings", None),
+        ("redcap-coder-events", None),
+        ("redcap-coder-events", "rater=redcap_event_name"),
+        ("redcap-double-entry", None),
+        ("redcap-labels", None),
+        ("stretches-a-frame-apart", None),
+    ],
+)
+def test_the_same_six_targets_in_any_layout(name, columns):
+    [code] = demeanor.agreement(FILES / f"{name}.csv", columns=columns).codes.itertuples()
+    assert (code.code.lower(), code.n, code.raters, round(code.icc, 2)) == ("warmth", 6, 2, 0.87)
+
+
+def test_boris_names_recordings_by_media_and_datavyu_counts_milliseconds():
+    where = "recording speaker start end"
+    assert table(read_ratings(FILES / "boris-ratings.csv"), where)[0] == ("c01", "mother", 0, 30)
+    assert table(read_ratings(FILES / "datavyu-ratings.csv"), where)[2] == ("c01", "", 2, 4)
+
+
+def test_qualtrics_in_another_language():
+    ratings = read_ratings(FILES / "qualtrics-german.csv")
+    assert table(ratings, "recording rater code value")[::3] == [
+        ("c01", "AB", "warmth", 5),
+        ("c02", "CD", "warmth", 3),
+    ]
+
+
+def test_a_qualtrics_matrix_for_each_spouse():
+    ratings = read_ratings(FILES / "qualtrics-matrix.csv")
+    assert ratings.codes == ["warmth", "blame"]
+    assert table(ratings, "speaker value")[:4] == [("wife", 5), ("wife", 2), ("husband", 4), ("husband", 3)]
+
+
+def test_redcap_enrolment_describes_every_visit():
+    ratings = read_ratings(FILES / "redcap-enrolment-event.csv")
+    assert ratings.codes == ["warmth", "blame"]
+    assert ratings.attributes[["group", "sex", "age"]].values.tolist() == [["101", 1, 34], ["102", 2, 41]]
+
+
+def test_redcap_finds_the_form_with_the_ratings_or_asks(read):
+    text = (FILES / "redcap-other-form.csv").read_text()
+    expected = [("101", 5), ("101", 2), ("102", 3), ("102", 7), ("103", 4), ("103", 4)]
+    assert table(read(text), "recording value") == expected
+    with pytest.raises(StudyError, match=r"several forms.*--codes"):
+        read(text.replace("coding_", "cirs_"))
+    assert table(read(text.replace("coding_", "cirs_"), codes="warmth,blame"), "recording value") == expected
+
+
+def test_redcap_labels_have_a_status_for_each_form(read):
+    ratings = read("Record ID,Age,Complete?,Coder,Warmth,Complete?\n1,30,Complete,A,4,Unverified\n")
+    assert table(ratings, "recording code value") == [("1", "Warmth", 4)]
+
+
+def test_a_path_names_its_recording(read):
+    assert set(read_ratings(FILES / "recording-as-path.csv").rows["recording"]) == {
+        f"c0{n}" for n in range(1, 7)
+    }
+    ratings = read("file,x\n/data/a.b.MP4,1\n12/3,2\nc.pre,3\nday 1/d.wav,4\n")
+    assert list(ratings.rows["recording"]) == ["a.b", "12/3", "c.pre", "d"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "first"), [(None, "101_pre_W"), ("recording=C{couple:04}-{Time}{Topic}", "C0101-preW")]
+)
+def test_several_columns_name_a_recording(columns, first):
+    ratings = read_ratings(FILES / "keyed-by-three-columns.csv", columns=columns)
+    assert ratings.codes == ["Positive", "Critical comments"]
+    assert ratings.keys == ("Couple", "Time", "Topic")
+    assert ratings.attributes.loc[0, ["recording", "group", *ratings.keys]].tolist() == [
+        first,
+        "101",
+        "101",
+        "pre",
+        "W",
+    ]
+
+
+def test_a_session_number_is_joined_to_its_couple(read):
+    ratings = read("couple,session,warmth\n7,1,1\n7,2,2\n8,1,3\n8,2,4\n")
+    assert ratings.attributes[["recording", "group"]].values.tolist()[1:3] == [["7_2", "7"], ["8_1", "8"]]
+
+
+def test_what_coders_differ_on_is_a_code_and_the_rest_is_listed(read):
+    rows = [
+        f"c{n},{rater},{n % 2 + turn},{(n + turn) % 6},{30 + turn},{100 + n},{n % 3},ok {n} then"
+        for n in range(6)
+        for turn, rater in enumerate("AB")
+    ]
+    ratings = read("\n".join(["recording,rater,Comments,order,coder age,famid,rigid,notes", *rows]))
+    assert ratings.codes == ["Comments", "rigid"]
+    assert "famid" in ratings.attributes
+    assert "not taken for codes: order, coder age, famid, notes" in " ".join(ratings.notes)
+
+
+def test_spss_labels_name_speakers(tmp_path):
+    frame = pd.DataFrame({"couple": ["c1", "c1"], "spouse": [1, 2], "sex": [2, 1], "warmth": [1, 2]})
+    labels = {"spouse": {1: "wife", 2: "husband"}, "sex": {1: "m", 2: "f"}, "warmth": {1: "low", 2: "high"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    ratings = read_ratings(tmp_path / "a.sav")
+    assert (table(ratings, "speaker value"), ratings.categories) == ([("wife", 1), ("husband", 2)], {})
+    assert list(ratings.attributes["sex"]) == ["f", "m"]
+
+
+def test_spss_in_the_wrong_encoding_says_so(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"recording": ["ZoXy"], "x": [1]}), tmp_path / "a.sav")
+    (tmp_path / "a.sav").write_bytes((tmp_path / "a.sav").read_bytes().replace(b"ZoXy", b"Zo\xeby"))
+    with pytest.raises(StudyError, match=r"encoding.*Unicode mode"):
+        read_ratings(tmp_path / "a.sav")
