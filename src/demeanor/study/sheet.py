@@ -33,7 +33,9 @@ class Sheet:
 
     def _people_and_options(self) -> tuple[pd.DataFrame | None, dict[str, Any]]:
         given: dict[str, Any] = dict(self.options)
-        options = {name: given[name] for name in ("codes", "columns", "missing", "nominal", "scale") if name in given}
+        options = {
+            name: given[name] for name in ("codes", "columns", "missing", "nominal", "scale") if name in given
+        }
         people = given.get("people")
         people = None if people is None else read_attributes(_table(people), missing=given.get("missing"))
         confounds = as_names(given.get("confounds"))

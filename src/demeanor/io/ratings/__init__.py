@@ -96,7 +96,9 @@ def inspect_ratings(
     notes = [*_reading(sheet, rows, categories), *sheet.notes, *notes]
     log.info("%s\n", "\n  ".join(notes))
     rows = rows[COLUMNS].assign(line=rows["line"] % LINES_A_FILE).reset_index(drop=True)
-    return Ratings(rows, order, people, categories, notes, scale, tuple(sheet.keys)), problems + contradictions
+    return Ratings(
+        rows, order, people, categories, notes, scale, tuple(sheet.keys)
+    ), problems + contradictions
 
 
 def read_attributes(
