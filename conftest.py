@@ -1,4 +1,5 @@
 import os
+import re
 import runpy
 from pathlib import Path
 
@@ -8,6 +9,24 @@ from hypothesis import settings
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.register_profile("long", max_examples=2000, deadline=None, database=None)
 settings.load_profile("quick")
+
+# Large, or not built for every laptop. CI has them all.
+OPTIONAL = "distributed|h5py|opensmile|parselmouth|playwright|torch"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A test, or a file of them, that fails for want of an optional package is skipped."""
+    report = yield
+    lacking = report.failed and re.search(
+        f"No module named '({OPTIONAL})'|This needs ({OPTIONAL}),", report.longreprtext
+    )
+    if lacking and not os.environ.get("CI"):
+        report.outcome, report.longrepr = "skipped", (report.nodeid, 0, f"needs {lacking[1] or lacking[2]}")
+    return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport
 
 
 @pytest.fixture(scope="session")

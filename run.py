@@ -23,8 +23,11 @@ def install(extras: str) -> None:
     print("Installing demeanor into .venv. This happens once.", flush=True)
     if not (ENVIRONMENT / "pyvenv.cfg").exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT):
-        sys.exit("The installation failed. Check the network, and run this again.")
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT):
+        sys.exit(
+            "The installation failed. Check the network, and run this again. If a package has no version for this "
+            "Python, delete .venv and use one from 3.11 to 3.14."
+        )
     done.touch()
 
 
@@ -32,7 +35,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("demeanor needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
-        install("[dev]")
+        install("[test]")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     install("")
     return subprocess.call([PYTHON, "-m", "demeanor", *arguments])

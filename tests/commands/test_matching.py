@@ -1,6 +1,5 @@
 from demeanor.core.spans import Spans
-from demeanor.speakers.roles import Role
-from demeanor.study.matching import roles_by_id
+from demeanor.speakers.roles import Role, roles_by_id
 
 WIFE = [Role("wife", "speaker 1", Spans(), "roles.csv, line 2")]
 

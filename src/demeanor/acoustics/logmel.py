@@ -29,10 +29,10 @@ def log_mel(samples: Floats, *, floor: Floats | float = FLOOR) -> Floats:
 
 
 @cache
-def filters() -> tuple[Floats, Floats]:
+def filters(n_bands: int = N_BANDS) -> tuple[Floats, Floats]:
     """A periodic Hann window, and triangles of equal area on Slaney's mel scale."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, N_BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, n_bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     hertz = np.fft.rfftfreq(_WINDOW, 1 / RATE)
     triangles = [
