@@ -4,9 +4,9 @@ import torch
 from demeanor.core.schedule import Schedule
 from demeanor.training.conditioning import conditioned
 from demeanor.training.loop import fit
-from demeanor.training.rounding import even_out
-from demeanor.training.tone_examples import masked_cross_entropy
-from demeanor.training.tone_networks import ToneNetwork
+from demeanor.training.tone.examples import masked_cross_entropy
+from demeanor.training.tone.networks import ToneNetwork
+from demeanor.training.tone.rounding import even_out
 
 STEADY = Schedule(epochs=6, rate=1.0, batch=1, decay=0)
 

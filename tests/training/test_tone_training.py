@@ -10,7 +10,7 @@ from demeanor.training.channels import Channels
 from demeanor.training.export import read_weights
 from demeanor.training.loop import tensor
 from demeanor.training.mels import log_mels
-from demeanor.training.tone_networks import ToneNetwork
+from demeanor.training.tone.networks import ToneNetwork
 
 SPEECH = media.speech(4)[: 40 * TOKEN]
 

@@ -105,18 +105,6 @@ class Trunk(nn.Module):
         return states
 
 
-class FrozenWhisper(nn.Module):
-    """Whisper-tiny's encoder as published. One clip to the states of its second and fourth layers, by token."""
-
-    def __init__(self, weights: Path) -> None:
-        super().__init__()
-        self.trunk = Trunk(TINY, 4)
-        self.trunk.load_whisper(weights)
-
-    def forward(self, mel: Tensor) -> Tensor:
-        return torch.cat(self.trunk(mel, (1, 3)), dim=2)[0]
-
-
 def _with_neighbours(values: Tensor, *, stride: int) -> Tensor:
     edge = torch.zeros_like(values[:, :1])
     padded = torch.cat([edge, values, edge], dim=1)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.extras import require
 from demeanor.io.tables import listed
 from demeanor.io.text import read_text
 from demeanor.research.corpora.clips import below, clip_table, split_named
@@ -32,8 +33,7 @@ def read_mosei(labels: Path) -> pd.DataFrame:
 
 
 def _labels(path: Path) -> pd.DataFrame:
-    import h5py
-
+    h5py = require("h5py", extra="mosei")
     try:
         with h5py.File(path, "r") as file:
             [root] = _WIDTHS.keys() & file.keys()

@@ -1,4 +1,4 @@
-"""The two numbers that are set after the tone network has been trained, on speakers kept for choosing."""
+"""The two numbers that are set after the tone network has been trained, on validation speakers."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.encoders.tone import overall, softmax
 from demeanor.io.networks import Network
-from demeanor.research.emotions.testing import calm_seconds, leading_shares, timelines
+from demeanor.research.emotions.evaluation import calm_seconds, leading_shares, timelines
 from demeanor.stats.metrics import calibration_error
 
 _IS_NEUTRAL = np.array(EMOTIONS) == "neutral"

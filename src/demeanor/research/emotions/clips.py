@@ -11,7 +11,7 @@ import pandas as pd
 
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
-from demeanor.core.errors import StudyError
+from demeanor.core.errors import RecordingError, StudyError
 from demeanor.core.progress import progress
 from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
@@ -26,6 +26,7 @@ from demeanor.stats.folds import group_order
 
 log = logging.getLogger(__name__)
 _ONE_IN = 10
+_PARTS = {"valid": "validation", "test": "test"}
 
 
 class ClipSpeech(Sequence[Floats]):
@@ -61,11 +62,29 @@ def read_clips(clips: pd.DataFrame) -> Iterator[Floats]:
             )
 
 
-def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
-    """The clips with a known intensity, each with a `part`: "training", "choosing" or "reporting".
+def readable(clips: pd.DataFrame) -> pd.DataFrame:
+    """The clips whose sound can be decoded, with a warning that names each of the others."""
+    seconds = {}
+    for path in progress(clips["path"].unique(), "Checking clips"):
+        try:
+            with open_audio(path) as audio:
+                seconds[path] = audio.seconds
+        except RecordingError as error:
+            log.warning("%s It is left out.", error.problem)
+    lengths = clips["path"].map(seconds)
+    for path, start in clips.loc[clips["start"] >= lengths, ["path", "start"]].to_numpy():
+        log.warning("%s ends before its clip at %g s, which is left out.", path.name, start)
+    kept = clips["start"].fillna(0) < lengths
+    if lost := sorted(set(clips["corpus"]) - set(clips.loc[kept, "corpus"])):
+        raise StudyError(f"No clip of {lost[0]} can be read.", "Download or unpack it again.")
+    return clips[kept].reset_index(drop=True)
 
-    A corpus's last split is for reporting. Its validation split chooses if it has a test split too;
-    otherwise a tenth of the training speakers do.
+
+def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
+    """The clips with a known intensity, each with a `part`: "training", "validation" or "test".
+
+    A corpus's last split is its test part. Unless it has both a validation and a test split, a tenth of
+    the training speakers are its validation part.
     """
     tables = []
     for path in corpora:
@@ -79,29 +98,32 @@ def labelled_clips(corpora: Sequence[Path]) -> pd.DataFrame:
             labels = listed(map(repr, others.value_counts().index), most=5)
             log.warning("%s: %d clips with other labels are left out: %s.", path.name, len(others), labels)
         both = {"valid", "test"} <= set(clips["split"])
-        parts = {"test": "reporting", "valid": "choosing" if both else "reporting"}
-        clips["part"] = clips["split"].map(parts).fillna("training")
+        clips["part"] = (
+            clips["split"].map(_PARTS if both else dict.fromkeys(_PARTS, "test")).fillna("training")
+        )
         if not both:
             training = clips[clips["part"] == "training"]
-            clips.loc[training.index[_speaker_order(training) % _ONE_IN == _ONE_IN - 1], "part"] = "choosing"
+            clips.loc[training.index[_speaker_order(training) % _ONE_IN == _ONE_IN - 1], "part"] = (
+                "validation"
+            )
         tables.append(clips)
     return pd.concat(tables, ignore_index=True)
 
 
-def calm_clips(sources: Sequence[Path], *, one_in: int = _ONE_IN) -> pd.DataFrame:
+def calm_clips(sources: Sequence[Path], *, one_in: int | None = _ONE_IN) -> pd.DataFrame:
     """Ordinary speech, labelled neutral: a corpus's clips, or recordings, cut by their turn files if they have any.
 
-    One speaker in `one_in` chooses, and another reports.
+    Unless a corpus has its own splits, one speaker in `one_in` is for validation, and another for test.
     """
     tables = []
     for source in sources:
         clips = read_corpus(source) if (source / "clips.csv").exists() else _stretches(source)
         clips = clips.assign(emotion="neutral", voted=False)
         clips[list(EMOTIONS)] = np.eye(len(EMOTIONS))[EMOTIONS.index("neutral")]
-        parts = {one_in - 1: "choosing", one_in - 2: "reporting"}
-        tables.append(
-            clips.assign(part=[parts.get(place, "training") for place in _speaker_order(clips) % one_in])
-        )
+        if one_in and (clips["split"] == "").all():
+            places = _speaker_order(clips) % one_in
+            clips["split"] = np.select([places == one_in - 1, places == one_in - 2], ["valid", "test"], "")
+        tables.append(clips.assign(part=clips["split"].map(_PARTS).fillna("training")))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
@@ -114,7 +136,7 @@ def _stretches(source: Path) -> pd.DataFrame:
             speech = {speaker: turns.alone(speaker).longer_than(0.2) for speaker in turns.speakers}
         rows += [(recording.paths[0], *span, speaker) for speaker, spans in speech.items() for span in spans]
     clips = pd.DataFrame(rows, columns=["path", "start", "end", "speaker"]).assign(
-        corpus=source.resolve().stem
+        corpus=source.resolve().stem, split=""
     )
     clips.loc[np.isinf(clips["end"]), ["start", "end"]] = np.nan
     return clips

@@ -55,6 +55,6 @@ def held_in(folders: Sequence[Path], only: str | None) -> list[str]:
 
 
 def used_speakers(clips: pd.DataFrame) -> dict[str, list[str]]:
-    """By corpus, those who were trained or chosen on."""
-    used = clips[clips["part"] != "reporting"]
+    """By corpus, those who were trained or validated on."""
+    used = clips[clips["part"] != "test"]
     return {str(corpus): sorted(set(speakers_of(rows))) for corpus, rows in used.groupby("corpus")}

@@ -18,8 +18,8 @@ from demeanor.speakers.clip import without_pauses
 
 if TYPE_CHECKING:
     from demeanor.training.bank import Bank
-    from demeanor.training.tone_examples import Examples
-    from demeanor.training.tone_networks import ToneNetwork
+    from demeanor.training.tone.examples import Examples
+    from demeanor.training.tone.networks import ToneNetwork
 
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
@@ -31,31 +31,31 @@ _CALM, _CALM_FOR_STUDENT = 0.08, 0.25
 
 def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
     """The network, and the settings that calibration gave it."""
-    from demeanor.training.tone_export import export_tone, keep_reminders, ready_for_int8
+    from demeanor.training.tone.export import export_tone, keep_reminders, ready_for_int8
 
-    training, choosing = (clips[clips["part"] == part] for part in ("training", "choosing"))
+    training, validation = (clips[clips["part"] == part] for part in ("training", "validation"))
     network = STARTS[start](training, epochs)
-    used = clips[clips["part"] != "reporting"].sample(frac=1, random_state=0)
+    used = clips[clips["part"] != "test"].sample(frac=1, random_state=0)
     typical = used.groupby("corpus").head(_TYPICAL).sort_index()
     speech = list(map(without_pauses, read_clips(typical)))
     ready_for_int8(network, speech)
     if afresh := start == "whisper":
         keep_reminders(network, speech, is_calm=(typical["role"] == "check").to_numpy())
-    calm, voted = choosing[choosing["role"] != "labelled"], choosing[choosing["voted"]]
-    bias, heat = 0.0, provenance.shipped_temperature()
+    calm, voted = validation[validation["role"] != "labelled"], validation[validation["voted"]]
+    bias, temperature = 0.0, provenance.shipped_temperature()
     if len(calm):
         # The shipped network leans as little as it may already, and a few easy recordings must not undo that.
         bias = calibration.neutral_bias(calm, export_tone(network), least=-3 if afresh else 0)
     if len(voted):
-        heat = calibration.temperature(voted, export_tone(network, neutral_bias=bias))
-    settings = {"neutral_bias": bias, "temperature": heat}
+        temperature = calibration.temperature(voted, export_tone(network, neutral_bias=bias))
+    settings = {"neutral_bias": bias, "temperature": temperature}
     return export_tone(network, **settings), settings
 
 
 def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
-    from demeanor.training.distilling import distil, fit_teacher
-    from demeanor.training.tone_head import refit_head
-    from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
+    from demeanor.training.tone.distillation import distil, fit_teacher
+    from demeanor.training.tone.head import refit_head
+    from demeanor.training.tone.networks import ToneNetwork, ToneTeacher
 
     teacher, student = ToneTeacher(), ToneNetwork()
     teacher.trunk.load_whisper(WHISPER_SMALL.require())
@@ -76,8 +76,8 @@ def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
 
 def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
     from demeanor.training.export import read_weights
-    from demeanor.training.tone_head import adapt_head
-    from demeanor.training.tone_networks import ToneNetwork
+    from demeanor.training.tone.head import adapt_head
+    from demeanor.training.tone.networks import ToneNetwork
 
     network = ToneNetwork.from_exported(read_weights(provenance.load("tone")[0]))
     network.calibrate(temperature=1 / provenance.shipped_temperature())
@@ -95,7 +95,7 @@ def _bank(clips: pd.DataFrame) -> "Bank":
 
 
 def _examples(clips: pd.DataFrame, speech: "Bank", calm_share: float) -> "Examples":
-    from demeanor.training.tone_examples import Examples
+    from demeanor.training.tone.examples import Examples
 
     seconds, is_calm = speech.lengths / RATE, (clips["role"] == "calm").to_numpy()
     draws, calm_seconds = np.clip(seconds / 2.5, 1, 2) * ~is_calm, np.minimum(seconds, 12) * is_calm

@@ -22,6 +22,7 @@ from demeanor.research.emotions.clips import (
     clip_features,
     labelled_clips,
     labels_of,
+    readable,
 )
 from demeanor.research.emotions.tone import STARTS, tone_network
 
@@ -62,7 +63,7 @@ def train(
         raise ModelError("tone has no published schedule, and needs an epoch.", "Add `--network paper`.")
     check_writable(Path(out))
     require_torch(jobs)
-    clips = labelled_clips(as_paths(corpora))
+    clips = readable(labelled_clips(as_paths(corpora)))
     if (clips.loc[clips["part"] == "training", list(EMOTIONS)] > 0).any().sum() < 2:
         raise StudyError(
             "There is nothing to learn: the training clips must show at least two emotions.",
@@ -75,16 +76,14 @@ def train(
         graph = paper_network(clips, epochs=epochs, as_published=as_published)
         settings["as_published"], speakers = as_published, provenance.used_speakers(clips)
     else:
-        parts = {
-            "labelled": clips,
+        calm_parts = {
             "calm": calm_clips(as_paths(calm)),
             "check": calm_clips(as_paths(calm_check), one_in=2),
         }
-        if calm_check and not (parts["check"]["part"] == "choosing").any():
+        if calm_check and not (calm_parts["check"]["part"] == "validation").any():
             raise StudyError("The calm check has only one speaker.", "Add recordings of other people.")
-        clips = pd.concat(
-            [part.assign(role=role) for role, part in parts.items() if len(part)], ignore_index=True
-        )
+        others = [readable(part).assign(role=role) for role, part in calm_parts.items() if len(part)]
+        clips = pd.concat([clips.assign(role="labelled"), *others], ignore_index=True)
         graph, calibrated = tone_network(clips, start, epochs)
         inherited = provenance.load("tone")[1] if start == "shipped" else {}
         settings |= {"start": start, **calibrated}
@@ -102,7 +101,7 @@ def paper_network(clips: pd.DataFrame, *, epochs: int | None = None, as_publishe
     from demeanor.training.paper_emotions import train_paper_networks
 
     schedule = (_ER_AS_PUBLISHED if as_published else _ER_SCHEDULE).lasting(epochs)
-    clips = clips[clips["part"] != "reporting"].reset_index(drop=True)
+    clips = clips[clips["part"] != "test"].reset_index(drop=True)
     # Votes are better labels than acting, so where there are any, those clips are the ones repeated.
     repeated = np.flatnonzero((clips["part"] == "training") & (clips["voted"] == clips["voted"].any()))
     speech = ClipSpeech(clips)
@@ -117,7 +116,7 @@ def paper_network(clips: pd.DataFrame, *, epochs: int | None = None, as_publishe
     return train_paper_networks(
         features,
         intensities[rows],
-        (clips["part"] == "choosing").to_numpy()[rows],
+        (clips["part"] == "validation").to_numpy()[rows],
         schedule,
         as_published=as_published,
         checkpoint=checkpoint(clips, schedule),

@@ -105,7 +105,7 @@ def _cast(clips: pd.DataFrame, emotions: Sequence[str], size: int, rng: Generato
             f"Only {len(able)} speakers of the corpus have clips of {', '.join(emotions)}; {size} are needed.",
             "Ask for fewer --couples, or use a larger corpus.",
         )
-    held_out = set(clips.loc[clips["part"] == "reporting", "speaker"])
+    held_out = set(clips.loc[clips["part"] == "test", "speaker"])
     return sorted(rng.permutation(able).tolist(), key=lambda actor: actor not in held_out)[:size]
 
 

@@ -99,4 +99,4 @@ class Trial:
             )
         clips = labelled_clips([self.corpus])
         half = group_order(speakers_of(clips).to_numpy()) % 2 == 0
-        return paper_network(clips[half | (clips["part"] == "choosing")], as_published=self.as_published)
+        return paper_network(clips[half | (clips["part"] == "validation")], as_published=self.as_published)

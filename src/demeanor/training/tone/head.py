@@ -10,8 +10,8 @@ from torch.nn import functional as F
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.progress import progress
 from demeanor.training.loop import DEVICE, tensor
-from demeanor.training.tone_examples import Examples, altered, masked_cross_entropy
-from demeanor.training.tone_networks import ToneNetwork
+from demeanor.training.tone.examples import Examples, altered, masked_cross_entropy
+from demeanor.training.tone.networks import ToneNetwork
 
 _PENALTY, _REMINDING = 0.06, 4
 _MOST_CALM_CLIPS = 0.75

@@ -28,6 +28,7 @@ from demeanor.research.emotions.clips import (
     clip_features,
     labelled_clips,
     read_clips,
+    readable,
     speakers_of,
 )
 from demeanor.speakers.activity import detect_activity
@@ -60,13 +61,13 @@ def evaluate(
     rows: list[Row] = []
     with threadpool_limits(jobs):
         for name in provenance.held_in(as_paths(weights), network):
-            graph, heard = provenance.load(name, as_paths(weights))
+            graph, used = provenance.load(name, as_paths(weights))
             for path in as_paths(corpora):
-                clips = unheard(labelled_clips([path]), heard)
+                clips = held_out(labelled_clips([path]), used)
                 found = _tone_rows(clips, graph, conditions) if name == "tone" else _paper_rows(clips, graph)
                 rows += [{"network": name, "corpus": clips["corpus"].iloc[0], **row} for row in found]
             for path in as_paths(calm) if name == "tone" else ():
-                clips = unheard(calm_clips([path]).assign(part="reporting"), heard)
+                clips = held_out(calm_clips([path], one_in=None), used)
                 rows.append({"network": name, "corpus": clips["corpus"].iloc[0], **_calm_row(clips, graph)})
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table[["mean", *EMOTIONS]] = (100 * table[["mean", *EMOTIONS]].astype(float)).round(1)
@@ -76,22 +77,22 @@ def evaluate(
     return table
 
 
-def unheard(clips: pd.DataFrame, heard: dict[str, list[str]]) -> pd.DataFrame:
+def held_out(clips: pd.DataFrame, used_speakers: dict[str, list[str]]) -> pd.DataFrame:
     corpus = clips["corpus"].iloc[0]
-    if (clips["part"] == "reporting").any():
-        clips = clips[clips["part"] == "reporting"]
+    if (clips["part"] == "test").any():
+        clips = clips[clips["part"] == "test"]
     # MELD's own test split shares its main speakers with training, and is taken as it is.
-    if "split" not in clips or not (clips["split"] == "test").all():
-        clips = clips[~speakers_of(clips).isin(heard.get(corpus, []))]
+    if not (clips["split"] == "test").all():
+        clips = clips[~speakers_of(clips).isin(used_speakers.get(corpus, []))]
     if clips.empty:
         raise StudyError(
             f"Every speaker of {corpus} was used in making this network.", "Test it on another corpus."
         )
-    return clips.reset_index(drop=True)
+    return readable(clips)
 
 
 def detections(clips: pd.DataFrame, network: Network) -> Floats:
-    """EC's verdict on each clip, shape (clips, 6): the majority of its seconds, or their mean in a tie."""
+    """EC's decision on each clip, shape (clips, 6): the majority of its seconds, or their mean in a tie."""
     seconds = [paper.presence(rows, network) for rows in clip_features(clips, ClipSpeech(clips))]
     return np.array(
         [(each > 0.5).mean(axis=0) + 1e-3 * (each.mean(axis=0) - 0.5) > 0.5 for each in seconds], float

@@ -15,8 +15,8 @@ from demeanor.encoders.tone import FLOOR
 from demeanor.training.conditioning import conditioned
 from demeanor.training.loop import DEVICE, fit, tensor
 from demeanor.training.mels import log_mels
-from demeanor.training.tone_examples import Examples, altered, masked_cross_entropy
-from demeanor.training.tone_networks import ToneNetwork, ToneTeacher
+from demeanor.training.tone.examples import Examples, altered, masked_cross_entropy
+from demeanor.training.tone.networks import ToneNetwork, ToneTeacher
 
 _TEACHER_FLOOR = FLOOR / 10 + 1e-5
 _TEACHER_PENALTY = 0.03

@@ -14,8 +14,8 @@ from demeanor.encoders.tone import WINDOW_SECONDS, spectrum
 from demeanor.io.networks import Network, in_int8
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, tensor
-from demeanor.training.rounding import even_out
-from demeanor.training.tone_networks import REMINDERS, ToneNetwork
+from demeanor.training.tone.networks import REMINDERS, ToneNetwork
+from demeanor.training.tone.rounding import even_out
 
 
 def ready_for_int8(network: ToneNetwork, typical: Sequence[Floats]) -> None:
