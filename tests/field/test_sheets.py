@@ -1,6 +1,7 @@
 """Ratings in the layouts of labs' own tools. The files are invented."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pyreadstat
@@ -9,6 +10,7 @@ import pytest
 import demeanor
 from demeanor.core.errors import StudyError
 from demeanor.io.ratings import read_ratings
+from demeanor.study.matching import fitted_to, past_the_end
 
 FILES = Path(__file__).with_name("files")
 
@@ -106,6 +108,36 @@ def test_several_columns_name_a_recording(columns, first):
         "pre",
         "W",
     ]
+
+
+@pytest.mark.parametrize("pattern", ["C{}_{}_{}", "{1}-{0:0>4}-topic{2}", "study2 {}{}{}"])
+def test_the_columns_are_joined_as_the_files_are_named(pattern):
+    ids = [
+        pattern.format(couple, time, topic)
+        for couple in (101, 102, 103)
+        for time in ("pre", "post")
+        for topic in "WH"
+    ]
+    ratings = fitted_to(read_ratings(FILES / "keyed-by-three-columns.csv"), ids)
+    assert (
+        list(ratings.attributes["recording"].unique()) == list(ratings.rows["recording"].unique()) == ids[:8]
+    )
+
+
+def test_a_constant_part_of_the_name_may_be_left_out():
+    ratings = fitted_to(read_ratings(FILES / "redcap-enrolment-event.csv"), ["101", "102"])
+    assert list(ratings.attributes["recording"]) == ["101", "102"]
+
+
+def test_one_column_is_not_changed_but_the_remedy_is_spelled_out(read):
+    with pytest.raises(StudyError, match=r'--columns "recording=C\{couple:03\}_talk"'):
+        fitted_to(read("couple,x\n7,1\n12,2\n"), ["C007_talk", "C012_talk"])
+
+
+def test_stretches_far_past_the_end_ask_for_the_unit(read):
+    text, heard = (FILES / "ratings-in-milliseconds.csv").read_text(), [SimpleNamespace(id="c01", seconds=17)]
+    assert "start_ms" in past_the_end(read(text).rows, heard)[0].remedy
+    assert past_the_end(read(text.replace("onset,offset", "start_ms,end_ms")).rows, heard) == []
 
 
 def test_a_session_number_is_joined_to_its_couple(read):

@@ -7,7 +7,7 @@ import pytest
 
 from demeanor.core.errors import RecordingError, StudyError
 from demeanor.io.ratings import read_ratings
-from demeanor.io.turns import read_script, read_turns
+from demeanor.io.turns import read_turns
 
 OPEN_DOCUMENT = "urn:oasis:names:tc:opendocument:xmlns"
 
@@ -86,6 +86,6 @@ def test_deep_nesting_is_refused(tmp_path):
     tiers = "<TIER>" * 100_000 + "</TIER>" * 100_000
     (tmp_path / "a.eaf").write_text(f"<ANNOTATION_DOCUMENT>{tiers}</ANNOTATION_DOCUMENT>")
     with pytest.raises(RecordingError, match="nested more than 100 deep"):
-        read_script(tmp_path / "a.docx")
+        read_turns(tmp_path / "a.docx", "a")
     with pytest.raises(RecordingError, match="nested more than 100 deep"):
         read_turns(tmp_path / "a.eaf", "a")

@@ -19,7 +19,9 @@ def test_a_folder_gives_each_playable_file_with_its_most_trusted_transcript(tmp_
     touch(tmp_path, "0042.WAV", "0042.vtt", "0042.TextGrid", "day 2/b.1.mp4", "b.1.rttm", "ratings.csv")
     touch(tmp_path, "._0042.WAV", ".trash/old.wav")
     assert find_recordings([tmp_path, tmp_path / "0042.WAV"]) == [
-        Recording("0042", (tmp_path / "0042.WAV",), tmp_path / "0042.TextGrid"),
+        Recording(
+            "0042", (tmp_path / "0042.WAV",), tmp_path / "0042.TextGrid", others=(tmp_path / "0042.vtt",)
+        ),
         Recording("b.1", (tmp_path / "day 2" / "b.1.mp4",), None),
     ]
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn, Turns
-from demeanor.io.turns import SUFFIXES, is_timed, read_kaldi, read_script, read_turns, write_turns
+from demeanor.io.turns import SUFFIXES, read_kaldi, read_turn_file, read_turns, write_turns
 
 EXAMPLES = [
     *("zoom.vtt", "teams.vtt", "teams-unpadded.vtt", "srt", "whisperx.json", "stm", "eaf", "cha"),
@@ -97,7 +97,7 @@ def test_a_file_of_several_recordings_gives_only_the_one_asked_for(read):
     ],
 )
 def test_a_colon_makes_a_speaker_only_after_a_name(read, said, speaker):
-    cues = (f"00:0{n}.000 --> 00:0{n}.500\n{text}\n" for n, text in enumerate(["Wife: a", "Wife: b", said]))
+    cues = (f"00:0{n}.000 --> 00:0{n}.500\n{text}\n" for n, text in enumerate(["Wife: a.", "Wife: b.", said]))
     assert read("a.vtt", "WEBVTT\n\nNOTE x\n\n" + "\n".join(cues))[2][2] == speaker
 
 
@@ -146,9 +146,9 @@ def test_whisperx_splits_a_segment_where_its_words_change_speaker(read):
         ),
         (
             "a.TextGrid",
-            '"ooTextFile" "TextGrid" -0 2 <exists> 2 ! 7\n"IntervalTier" "A - words" 0 2 1 -0 5e-1 "x"\n'
+            '"ooTextFile" "TextGrid" -0 2 <exists> 2 ! 7\n"IntervalTier" "A - words" 0 2 1 -0 5e-1 "hi"\n'
             '"IntervalTier" "A - phones" 0 2 1 0 1 "k"',
-            [(0, 0.5, "A", "x")],
+            [(0, 0.5, "A", "hi")],
         ),
     ],
 )
@@ -182,7 +182,7 @@ def test_eaf_offsets_and_unaligned_slots(read):
         ("a.srt", "1\n00:00:05,000 --> 00:00:04,000\nx", "line 2: .* before its start"),
         ("a.srt", "1\nO0:00:05,000 --> 00:00:06,000\nx", "line 2: a time"),
         ("a.csv", "speaker,start,end\nA,0,2500", "start_ms"),
-        ("a.csv", "speaker,start,end\nA,0,1\nA,2,3x", "line 3: '3x'"),
+        ("a.csv", "speaker,start,end\nA,2,3x", "line 2: a time"),
         ("a.json", '{"camera": 1}', "no list of segments"),
         ("a.TextGrid", '"ooTextFile" "TextGrid" 0 2 1 "IntervalTier" "A" 0 2 9 0 1', "truncated"),
     ],
@@ -195,7 +195,7 @@ def test_bad_input_names_its_place_and_cause(read, name, text, message):
 def survives(path, content):
     path.write_bytes(content)
     try:
-        turns = read_turns(path, "0042") if is_timed(path) else read_script(path) and []
+        turns = read_turns(path, "0042")
     except RecordingError:
         return
     assert all(0 <= turn.start < turn.end < float("inf") for turn in turns)
@@ -216,7 +216,14 @@ def test_a_damaged_example_gives_turns_or_a_recording_error(shared, tmp_path_fac
 
 def write(path, turns=TURNS):
     emotions = Turns([Turn(0.5, 1.5, "Zoë B", "anger")])
-    write_turns(path, turns, recording="my r", seconds=6, media=path.with_name("my r.wav"), emotions=emotions)
+    write_turns(
+        path,
+        turns,
+        recording="my r",
+        seconds=6,
+        media=path.with_name("my r.wav"),
+        tiers={"emotion": emotions},
+    )
     return path
 
 
@@ -245,14 +252,16 @@ def test_other_programs_read_our_tiers(tmp_path):
     assert elan.get_annotation_data_for_tier("Zoë B (emotion)") == [(500, 1500, "anger")]
 
 
-def test_a_script_joins_wrapped_lines_and_drops_titles_and_stamps(tmp_path):
+def test_a_script_joins_wrapped_lines_and_drops_titles(tmp_path):
     path = tmp_path / "a.txt"
     text = (
         "Couple 12\nDate: May\n\n[00:01] Wife: Café?\nHere is my point: no.\nHusband (0:09):\n[laughs] Ok.\n"
     )
     path.write_text(text, encoding="cp1252")
-    assert not is_timed(path)
-    assert read_script(path) == [("Wife", "Café? Here is my point: no."), ("Husband", "[laughs] Ok.")]
+    assert read_turn_file(path, "a").script == [
+        ("Wife", "Café? Here is my point: no."),
+        ("Husband", "[laughs] Ok."),
+    ]
 
 
 def test_a_word_script_has_paragraphs_tables_and_tracked_changes(tmp_path):
@@ -265,4 +274,4 @@ def test_a_word_script_has_paragraphs_tables_and_tracked_changes(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
         document = f'<document xmlns="{space}"><body>{body}<tbl><tr>{cells}</tr></tbl></body></document>'
         archive.writestr("word/document.xml", document)
-    assert read_script(tmp_path / "a.docx") == [("A", "I left"), ("B", "Fine.")]
+    assert read_turn_file(tmp_path / "a.docx", "a").script == [("A", "I left"), ("B", "Fine.")]

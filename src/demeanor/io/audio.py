@@ -2,8 +2,8 @@
 
 import io
 import itertools
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -17,9 +17,10 @@ from av.container import InputContainer
 
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import RecordingError
-from demeanor.core.signal import RATE
+from demeanor.core.signal import RATE, Signal, blocks
 from demeanor.io.clock import runs
 from demeanor.io.damage import Packets, find_damage
+from demeanor.io.names import CLOSED
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
@@ -44,6 +45,8 @@ class Audio:
         self.n_channels = n_channels
         self.damage: str | None = None
         """A sentence, if part of the file is missing or unreadable."""
+        self.notes: list[str] = []
+        self.warnings: list[tuple[str, str]] = []
         self._store = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._length = 0
         self._products = np.zeros((n_channels, n_channels))
@@ -69,6 +72,12 @@ class Audio:
 
     def channel(self, index: int) -> "Channel":
         return Channel(self, index)
+
+    def microphones(self) -> list[Signal]:
+        """Its channels, or their mix if all hold the same sound."""
+        strengths = np.linalg.eigvalsh(self._products)
+        alike = strengths[-1] >= 0.999 * strengths.sum()
+        return [self] if alike else [self.channel(index) for index in range(self.n_channels)]
 
     def read(self, samples: slice) -> Floats:
         """Every channel, shape (n_samples, n_channels)."""
@@ -130,12 +139,22 @@ def open_media(path: Path) -> Iterator[InputContainer]:
 
 
 def open_audio(path: Path) -> Audio:
-    """Decode the first audio track. Time 0 is where a player starts, so a late track opens with silence."""
+    """Decode a file. Time 0 is where a player starts, so a late track opens with silence.
+
+    Tracks that hold different sound, as OBS and field recorders write them, become channels.
+    """
     try:
         if path.stat().st_size == 0:
             raise RecordingError(f"{path.name} is empty (0 bytes).", _EXPORT_AGAIN)
+        if path.suffix.lower() in CLOSED:
+            problem = f"{path.name} is in a dictation format that only its maker's program reads."
+            raise RecordingError(problem, "Export it as WAV with the program that came with the recorder.")
         with open_media(path) as source:
-            return _decode(source, path)
+            readable = [index for index, track in enumerate(source.streams.audio) if track.codec_context]
+            if not readable:
+                raise RecordingError(f"{path.name} has no audio track that can be read.", _EXPORT_AGAIN)
+            n_tracks, audio = len(source.streams.audio), _decode(source, path, readable[0])
+        return audio if n_tracks == 1 else _with_other_tracks(audio, path, readable, n_tracks)
     except av.FFmpegError as error:
         raise RecordingError(
             f"{path.name} is corrupt or truncated, or is not audio or video.", _EXPORT_AGAIN
@@ -150,10 +169,69 @@ def read_samples(path: Path) -> Floats:
         return audio[:]
 
 
-def _decode(source: InputContainer, path: Path) -> Audio:
-    if not source.streams.audio or source.streams.audio[0].codec_context is None:
-        raise RecordingError(f"{path.name} has no audio track that can be read.", _EXPORT_AGAIN)
-    track = source.streams.audio[0]
+def holds_sound(path: Path) -> bool:
+    """Whether it is media, whatever its suffix says."""
+    try:
+        with open_media(path) as source:
+            tracks = [track for track in source.streams.audio if track.codec_context]
+            return bool(tracks) and len(list(itertools.islice(source.decode(tracks[0]), 2))) == 2
+    except (av.FFmpegError, OSError):
+        return False
+
+
+def side_by_side(signals: Sequence[Signal], starts: Sequence[int]) -> Audio:
+    """Each signal as a channel, from its own starting sample."""
+    audio = Audio(len(signals))
+    length = max(start + len(signal) for signal, start in zip(signals, starts, strict=True))
+    for first in range(0, length, 10 * RATE):
+        block = np.zeros((min(10 * RATE, length - first), len(signals)), np.float32)
+        for channel, signal, start in zip(block.T, signals, starts, strict=True):
+            samples = signal[max(first - start, 0) : max(first + len(block) - start, 0)]
+            channel[max(start - first, 0) :][: len(samples)] = samples
+        audio.append(block)
+    return audio
+
+
+def _with_other_tracks(first: Audio, path: Path, readable: Sequence[int], n_tracks: int) -> Audio:
+    with ExitStack() as stack:
+        tracks, unread, warnings = [first], sorted({*range(n_tracks)} - {*readable}), []
+        for index in readable[1:]:
+            try:
+                with open_media(path) as source:
+                    tracks.append(stack.enter_context(_decode(source, path, index)))
+            except RecordingError as error:
+                warnings.append((f"Track {index + 1} was left out. {error.problem}", error.remedy))
+        distinct = _distinct(tracks)
+        audio = first
+        if distinct not in ([first], []):
+            signals = [signal for track in distinct for signal in stack.enter_context(track).microphones()]
+            _check_limits(path, 0, len(signals))
+            audio = side_by_side(signals, [0] * len(signals))
+            audio.damage = next(filter(None, (track.damage for track in distinct)), None)
+            stack.enter_context(first)
+    audio.warnings += warnings
+    audio.notes.append(
+        f"Of the {n_tracks} audio tracks in {path.name}, {len(distinct)} with sound of their own were used."
+        + "".join(f" Track {index + 1} is in a format that cannot be read." for index in unread)
+    )
+    return audio
+
+
+def _distinct(tracks: Sequence[Audio]) -> list[Audio]:
+    """Without silent tracks, and those that rise and fall just as an earlier one, as its copy would."""
+    kept: dict[Audio, Floats] = {}
+    for track in tracks:
+        levels = np.array([block.std() for block in blocks(track, RATE // 4)])
+        pairs = ((levels[: len(other)], other[: len(levels)]) for other in kept.values())
+        if levels.max() > 1e-5 and all(
+            a @ b < 0.99 * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs
+        ):
+            kept[track] = levels
+    return list(kept)
+
+
+def _decode(source: InputContainer, path: Path, index: int) -> Audio:
+    track = source.streams.audio[index]
     declared = float(track.duration * track.time_base) if track.duration and track.time_base else 0.0
     # A WAV file that was streamed declares the longest length that its header can hold.
     _check_limits(path, 0 if source.format.name == "wav" else declared, track.codec_context.channels)

@@ -13,7 +13,7 @@ FORMULA = re.compile(r"\s*'*[=+\-@]")
 """Text that a spreadsheet would run. In a CSV file it is guarded by one more apostrophe."""
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
-_SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
+SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
 # Datavyu puts a colon before the milliseconds.
 _MILLISECONDS = re.compile(r"(?<=\d:\d\d:\d\d):(?=\d{3}$)")
@@ -35,7 +35,7 @@ def are_labels(texts: Sequence[str]) -> bool:
     if len(distinct) > max(10, min(len(texts) / 2, 5 * len(texts) ** 0.25 + 10)):
         return False
     # Even a long label is one if it recurs.
-    sentences = sum(bool(_SENTENCE.search(text)) for text in texts)
+    sentences = sum(bool(SENTENCE.search(text)) for text in texts)
     return 3 * sentences < len(texts) or (
         4 * len(distinct) <= len(texts) and not any("?" in t for t in distinct)
     )

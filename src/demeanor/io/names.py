@@ -14,6 +14,8 @@ _VIDEO = ".3gp .asf .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .og
 CLOSED = frozenset({".ds2", ".dvf", ".msv"})
 """Dictation formats that only their makers' programs decode."""
 MEDIA = frozenset(f"{_SOUND} {_VIDEO}".split()) | CLOSED
+NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\0-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+"""As Windows has it, since results are passed from one system to another."""
 _OF_FILES = MEDIA | {".eaf", ".textgrid", ".opf", ".speakers"}
 
 

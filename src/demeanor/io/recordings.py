@@ -1,40 +1,43 @@
-"""Finding a study's recordings, and opening each as one `Audio`."""
+"""Finding a study's recordings, and the files that go with each."""
 
+import mimetypes
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Sequence, Set
 from pathlib import Path
 
-import numpy as np
-
-from demeanor.core.errors import RecordingError, StudyError
+from demeanor.core.errors import StudyError
 from demeanor.core.recording import Recording
-from demeanor.core.signal import RATE
 from demeanor.io import turns
-from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
+from demeanor.io.audio import holds_sound
+from demeanor.io.microphones import PER_PERSON, open_recording
+from demeanor.io.names import MEDIA, NOT_A_FILE_NAME
 from demeanor.io.outputs import written_by
+from demeanor.io.tables import listed
 
-_SOUND = (
-    ".aac .aif .aifc .aiff .amr .au .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .sph .w64 .wav .wma"
+__all__ = ["find_recordings", "open_recording", "passed_over"]
+
+# What programs add to a transcript's name: Zoom's `.transcript`, Whisper's `.wav`, a language, or a person's word.
+_ADDED = re.compile(
+    rf"(?:[ ._-]+(?:transcript|transcription|timestamps|cc|captions|subtitles|turns)|\.[a-z]{{2}}(?:-[a-z]{{2}})?"
+    rf"|{'|'.join(map(re.escape, sorted(MEDIA)))})$",
+    re.IGNORECASE,
 )
-_VIDEO = ".3gp .asf .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv"
-SUFFIXES = frozenset(f"{_SOUND} {_VIDEO}".split())
-PER_PERSON = ".speakers"
-"""A folder named `c012.speakers` is the recording `c012`, with a file per person, named for that person."""
-
-# As Windows has it, since results are passed from one system to another.
-_NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\0-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+# Cameras' small copies, and files that are not yet, or no longer, the real one.
+_COPIES = frozenset({".lrv", ".lrf", ".bak", ".tmp", ".part", ".crdownload"})
 
 
-def find_recordings(sources: Sequence[Path]) -> list[Recording]:
-    """Files, Kaldi data directories, and everything playable in other folders and below, in order of id."""
+def find_recordings(sources: Sequence[Path], *, audio: bool = True) -> list[Recording]:
+    """Files, Kaldi data directories, and everything playable in other folders and below, in order of id.
+
+    Without `audio`, each file of turns is a recording with no `paths`.
+    """
     by_id: dict[str, Recording] = {}
-    for recording in _recordings([Path(source).absolute() for source in sources]):
+    for recording in _recordings([Path(source).absolute() for source in sources], audio):
         # On Windows and macOS, ids that differ only in case would name the same result files.
         if (other := by_id.setdefault(recording.id.lower(), recording)) is not recording:
-            files = " and ".join(map(str, other.paths[:1] + recording.paths[:1]))
+            files = " and ".join(map(str, other.files[:1] + recording.files[:1]))
             raise StudyError(
                 f"{files} would both be the recording {recording.id!r}.",
                 "Rename one, or move it out of the folder.",
@@ -42,49 +45,108 @@ def find_recordings(sources: Sequence[Path]) -> list[Recording]:
     if not by_id:
         raise StudyError(
             f"There are no recordings in {', '.join(map(str, sources))}.",
-            "Name audio or video files, or a folder that holds them.",
+            "Name audio or video files, or a folder that holds them. For transcripts alone, add --no-audio."
+            if audio
+            else "Name files of timed turns, or a folder that holds them.",
         )
     return sorted(by_id.values(), key=lambda recording: recording.id)
 
 
-def open_recording(recording: Recording) -> Audio:
-    """A file per person becomes a channel per person, in the order of `paths` and as long as the longest."""
-    if len(recording.paths) == 1:
-        return open_audio(recording.paths[0])
-    if not 0 < len(recording.paths) <= MAX_CHANNELS:
-        raise RecordingError(
-            f"{recording.id}{PER_PERSON} holds {len(recording.paths)} audio files.",
-            f"Put one file per person in it, {MAX_CHANNELS} at most.",
-        )
-    with ExitStack() as stack:
-        files = [stack.enter_context(open_audio(path)) for path in recording.paths]
-        audio = Audio(len(files))
-        audio.damage = " ".join(file.damage for file in files if file.damage) or None
-        length = max(map(len, files))
-        for start in range(0, length, 10 * RATE):
-            block = np.zeros((min(10 * RATE, length - start), len(files)), np.float32)
-            for channel, file in zip(block.T, files, strict=True):
-                samples = file[start : start + len(block)]
-                channel[: len(samples)] = samples
-            audio.append(block)
-        return audio
+def passed_over(
+    sources: Sequence[Path], recordings: Sequence[Recording], known: Collection[Path] = ()
+) -> list[str]:
+    """A note on the files in these folders that belong to no recording, if there are any but the `known`."""
+    used = {file for recording in recordings for file in recording.files} | {
+        path.absolute() for path in known
+    }
+    folders = [
+        Path(source).absolute()
+        for source in sources
+        if source.is_dir() and not (source / "wav.scp").is_file()
+    ]
+    entries = (entry for folder in folders for place in _entries(folder) for entry in _within(place))
+    names = [entry.name for entry in entries if entry not in used and entry.name != "roles.csv"]
+    note = f"These files were passed over, as neither a recording nor its turns: {listed(names, most=20)}."
+    return [note] if names else []
 
 
-def _recordings(sources: Sequence[Path]) -> Iterator[Recording]:
+def _recordings(sources: Sequence[Path], audio: bool) -> Iterator[Recording]:
     places: dict[Path, Path] = {}
     for source in dict.fromkeys(sources):
+        if not source.exists():
+            raise StudyError(f"{source} does not exist.", "Check the path.")
         if (source / "wav.scp").is_file():
-            for name, (path, listed) in turns.read_kaldi(source).items():
-                if _NOT_A_FILE_NAME.search(name):
-                    problem = f"{source / 'wav.scp'}: the id {name!r} cannot be the name of a result file."
-                    raise StudyError(problem, "Use ids of letters, digits and dashes, other than CON or NUL.")
-                yield Recording(name, (path.absolute(),), turns=tuple(listed))
+            yield from _from_kaldi(source, audio)
         else:
+            found = [source] if not source.is_dir() else _sounds(source) if audio else _turn_files(source)
             # A recording may be named twice, as a file and in its folder.
-            places |= {place.parent.resolve() / place.name: place for place in _places(source)}
-    transcripts = {folder: _transcripts(folder) for folder in {place.parent for place in places.values()}}
+            places |= {place.parent.resolve() / place.name: place for place in found}
+    by_folder = defaultdict(list)
     for place in places.values():
-        yield Recording(_id(place), _files(place), next(iter(transcripts[place.parent][_id(place)]), None))
+        by_folder[place.parent].append(place)
+    for folder, found in by_folder.items():
+        if not audio:
+            for name, (first, *others) in _by_recording(found, ()).items():
+                yield Recording(name, (), first, others=tuple(others))
+            continue
+        stems = {
+            _id(entry).casefold()
+            for entry in _visible(folder)
+            if entry.suffix.lower() in (*MEDIA, PER_PERSON)
+        }
+        beside = [file for file in _visible(folder) if file.suffix.lower() in turns.SUFFIXES]
+        transcripts = {name.casefold(): files for name, files in _by_recording(beside, stems).items()}
+        for place in found:
+            files = transcripts.get(_id(place).casefold(), [])
+            paths = tuple(filter(_is_sound, _within(place))) if place.is_dir() else (place,)
+            yield Recording(_id(place), paths, next(iter(files), None), others=tuple(files[1:]))
+
+
+def _from_kaldi(folder: Path, audio: bool) -> Iterator[Recording]:
+    for name, (path, found) in turns.read_kaldi(folder).items():
+        if NOT_A_FILE_NAME.search(name):
+            problem = f"{folder / 'wav.scp'}: the id {name!r} cannot be the name of a result file."
+            raise StudyError(problem, "Use ids of letters, digits and dashes, other than CON or NUL.")
+        yield Recording(name, (path.absolute(),) * audio, turns=tuple(found))
+
+
+def _sounds(folder: Path) -> list[Path]:
+    """A file with an unlisted suffix counts if it has sound, unless it is named as a listed one is."""
+    entries = list(_entries(folder))
+    taken = {_id(entry).casefold() for entry in entries if entry.suffix.lower() in MEDIA or entry.is_dir()}
+    return [
+        entry
+        for entry in entries
+        if entry.suffix.lower() in MEDIA
+        or entry.is_dir()
+        or (_id(entry).casefold() not in taken and _is_sound(entry))
+    ]
+
+
+def _is_sound(file: Path) -> bool:
+    suffix = file.suffix.lower()
+    kind = mimetypes.types_map.get(suffix, "audio")
+    unknown = suffix not in (*turns.SUFFIXES, *_COPIES) and not kind.startswith(("text", "image"))
+    return suffix in MEDIA or (unknown and holds_sound(file))
+
+
+def _turn_files(folder: Path) -> list[Path]:
+    return [entry for entry in _entries(folder) if turns.may_hold_turns(entry)]
+
+
+def _by_recording(files: Sequence[Path], stems: Collection[str]) -> dict[str, list[Path]]:
+    """Files of turns by their recording's id, the most trusted first. `stems` are ids as they stand."""
+    order = {suffix: place for place, suffix in enumerate(turns.SUFFIXES)}
+    spellings: dict[str, str] = {}
+    by_id = defaultdict(list)
+    for file in sorted(
+        files, key=lambda file: (order.get(file.suffix.lower(), 0), ".cc." in file.name, len(file.name))
+    ):
+        name = _id(file)
+        while name.casefold() not in stems and (shorter := _ADDED.sub("", name)) not in ("", name):
+            name = shorter
+        by_id[spellings.setdefault(name.casefold(), name)].append(file)
+    return by_id
 
 
 def _id(path: Path) -> str:
@@ -92,42 +154,24 @@ def _id(path: Path) -> str:
     return unicodedata.normalize("NFC", path.stem)
 
 
-def _places(source: Path, ours: Set[Path] = frozenset()) -> Iterator[Path]:
-    """Each recording's file, or its folder of a file per person."""
-    if not source.exists():
-        raise StudyError(f"{source} does not exist.", "Check the path.")
-    if not source.is_dir() or source.suffix.lower() == PER_PERSON:
-        yield source
+def _entries(folder: Path, ours: Set[Path] = frozenset()) -> Iterator[Path]:
+    """Each file in a folder and below, with a folder of a file per person as one."""
+    if folder.suffix.lower() == PER_PERSON:
+        yield folder
         return
-    # Results may hold playable copies, which are not recordings.
-    ours = ours | written_by("analyze", source)
-    for entry in _visible(source):
-        if entry in ours:
-            continue
-        if entry.is_dir():
-            # A link to a folder may lead back up the tree.
-            yield from (
-                () if entry.is_symlink() and entry.suffix.lower() != PER_PERSON else _places(entry, ours)
-            )
-        elif entry.suffix.lower() in SUFFIXES:
+    # Results may hold playable copies and annotations, which are not recordings.
+    ours = ours | written_by("analyze", folder)
+    for entry in (entry for entry in _visible(folder) if entry not in ours):
+        if not entry.is_dir():
             yield entry
+        # A link to a folder may lead back up the tree.
+        elif not entry.is_symlink() or entry.suffix.lower() == PER_PERSON:
+            yield from _entries(entry, ours)
 
 
-def _files(place: Path) -> tuple[Path, ...]:
-    if place.is_dir():
-        return tuple(file for file in _visible(place) if file.suffix.lower() in SUFFIXES)
-    return (place,)
-
-
-def _transcripts(folder: Path) -> dict[str, list[Path]]:
-    """The turn files of a folder by stem, the most trusted format first."""
-    order = list(turns.SUFFIXES)
-    files = [file for file in _visible(folder) if file.suffix.lower() in order]
-    by_stem = defaultdict(list)
-    for file in sorted(files, key=lambda file: order.index(file.suffix.lower())):
-        by_stem[_id(file)].append(file)
-    return by_stem
+def _within(place: Path) -> list[Path]:
+    return _visible(place) if place.is_dir() else [place]
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))

@@ -132,12 +132,17 @@ class Table:
 
 
 def read_table(
-    source: "Path | pd.DataFrame", is_key: IsKey, *, error: type[DemeanorError] = StudyError
+    source: "Path | pd.DataFrame",
+    is_key: IsKey,
+    *,
+    error: type[DemeanorError] = StudyError,
+    lenient: bool = False,
 ) -> Table:
     """Read CSV, TSV, Excel, OpenDocument or SPSS, leaving out titles and blank rows.
 
     `is_key` says whether a cell is a header that the table must have; it finds the header row, the
     delimiter and the sheet. The lines of a data frame are those that it would have as CSV.
+    With `lenient`, cells beyond the last header belong to it, as where words hold a comma without quotes.
     """
     if not isinstance(source, Path):
         return _table("The table", _frame_rows(source), is_key, error)
@@ -146,7 +151,7 @@ def read_table(
         # SPSS numbers its cases from 1, with the names above them.
         table = _table(source.name, enumerate(sheet.rows, source.suffix.lower() not in SPSS), is_key, error)
         return replace(table, labels=dict(sheet.labels), nominal=sheet.nominal)
-    return _table(source.name, _text_rows(source, is_key, error), is_key, error)
+    return _table(source.name, _text_rows(source, is_key, error), is_key, error, lenient)
 
 
 def gathered(name: str, tables: Mapping[str, Table]) -> Table:
@@ -246,7 +251,9 @@ def _header(top: list[Row], is_key: IsKey) -> _Header:
     return max(rows, key=lambda row: (row.keyed, len(row.cells) >= width), default=_Header(0, [], False))
 
 
-def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError]) -> Table:
+def _table(
+    name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError], lenient: bool = False
+) -> Table:
     top = _top(rows)
     header = _header(top, is_key)
     if not header.cells:
@@ -260,7 +267,9 @@ def _table(name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorEr
         if line <= header.line or cells == repeat or not "".join(cells).strip():
             continue
         if len(cells) != width:
-            if header.keyed and "".join(cells[width:]).strip():
+            if lenient and len(cells) > width:
+                cells[width - 1] = ", ".join(filter(str.strip, cells[width - 1 :]))
+            elif header.keyed and "".join(cells[width:]).strip():
                 raise error(
                     f"{name}, line {line}: the row has more cells than the {width} headers.",
                     "Give every column a header, and put quotes around a cell that holds a comma.",

@@ -1,18 +1,18 @@
 """Who speaks when, by the best way that a recording allows."""
 
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
-
-from demeanor.core.errors import RecordingError
-from demeanor.core.options import RecordingOptions
+from demeanor.core.errors import ModelError, RecordingError
+from demeanor.core.names import spelled
+from demeanor.core.options import RecordingOptions, as_names
 from demeanor.core.recording import Recording
+from demeanor.core.signal import Signal
 from demeanor.core.spans import Spans
-from demeanor.core.turns import Turn, Turns
-from demeanor.io.audio import Audio
-from demeanor.io.turns import is_timed, read_script, read_turns
+from demeanor.core.turns import Turns
+from demeanor.io.turns import TurnFile
+from demeanor.listening.keeping import Muted, only
 from demeanor.listening.sound import Sound
+from demeanor.listening.turn_files import at_pauses, read_given, with_words, within_sound
 from demeanor.speakers.diarization import diarize
 from demeanor.speakers.microphones import find_microphones
 from demeanor.speakers.segmentation import SEGMENTATION
@@ -24,50 +24,80 @@ DOWNLOADS = (SEGMENTATION, WAV2VEC2)
 
 
 def find_speakers(sound: Sound, options: RecordingOptions) -> Speakers:
-    recording, count = sound.recording, options.get("speakers")
-    path = recording.transcript
-    if recording.turns:
-        name, turns = "Kaldi segments", Turns(recording.turns)
-    elif path and is_timed(path):
-        name, turns = path.name, read_turns(path, recording.id)
+    recording = sound.recording
+    file = read_given(recording, as_names(options.get("tiers")))
+    if recording.paths:
+        found = _heard(sound, file, options.get("speakers"))
+        names = [path.name for path in recording.paths]
+        notes, warnings = sound.cached(lambda: [sound.audio.notes, sound.audio.warnings], "remarks", names)
     else:
-        return _cached_from_sound(sound, count, script=path)
-    given = _from_turn_file(name, turns, recording, sound.facts["seconds"])
-    if len(given.turns) and not any(given.turns.speakers):
-        found = _cached_from_sound(sound, count, script=None)
-        return replace(
-            found,
-            turns=_with_words(found.turns, given.turns),
-            source=f"{found.source}, with subtitles",
-            file=name,
-            warnings=found.warnings + given.warnings,
-        )
-    if unnamed := given.turns.of("").seconds:
-        warning = (
-            f"{name} names no speaker for {unnamed:.1f} s of turns, which are left out.",
-            "Name them.",
-        )
-        turns = Turns(turn for turn in given.turns if turn.speaker)
-        return replace(given, turns=turns, warnings=[*given.warnings, warning])
-    return given
+        found, notes, warnings = _read(recording, file), [], []
+    if file:
+        notes, warnings = notes + file.notes, warnings + file.warnings
+    found = replace(found, notes=notes + found.notes, warnings=[*map(tuple, warnings), *found.warnings])
+    return only(found, recording.kept)
 
 
-def _cached_from_sound(sound: Sound, count: int | None, *, script: Path | None) -> Speakers:
-    inputs = "turns", sound.recording.id, count, script and (script.name, sound.digest(script))
+def _read(recording: Recording, file: TurnFile | None) -> Speakers:
+    """With no sound, the turns are as they are written."""
+    turns, name = (file.turns, file.path.name) if file else (Turns(recording.turns), "Kaldi segments")
+    if not len(turns):
+        raise RecordingError(f"{name} has no timed turns.", "Give each turn a time, or add the sound.")
+    named = any(turns.speakers)
+    turns = Turns(turn._replace(speaker=turn.speaker or numbered(0)) for turn in turns)
+    return Speakers(turns, "turn file", named=named, file=name)
+
+
+def _heard(sound: Sound, file: TurnFile | None, count: int | None) -> Speakers:
+    recording = sound.recording
+    turns, name = (file.turns, file.path.name) if file else (Turns(recording.turns), "Kaldi segments")
+    rough, script = bool(file and file.rough), file if file and file.script else None
+    # Stamps that all lie past the end are times of day, or another recorder's.
+    if not len(turns) or (rough and script and next(iter(turns)).start > sound.facts["seconds"]):
+        return _cached_from_sound(sound, count, script)
+    turns, warnings = within_sound(name, turns, sound.facts["seconds"], rough=rough)
+    if rough:
+        turns = at_pauses(turns, Spans(sound.cached(lambda: list(sound.activity().speech), "activity")))
+    if not any(turns.speakers):
+        found = _cached_from_sound(sound, count, None)
+        source = f"{found.source}, with subtitles" if any(turn.text for turn in turns) else found.source
+        notes = [*found.notes, f"{name} names no speakers, so they were found from the sound."]
+        found = replace(found, turns=with_words(found.turns, turns), source=source, file=name, notes=notes)
+        return replace(found, warnings=found.warnings + warnings)
+    files = {
+        spelled(path.stem): index for index, path in enumerate(recording.paths) if len(recording.paths) > 1
+    }
+    channels = {speaker: files[spelled(speaker)] for speaker in turns.speakers if spelled(speaker) in files}
+    return Speakers(turns, "turn file", file=name, named=True, channels=channels, warnings=warnings)
+
+
+def _cached_from_sound(sound: Sound, count: int | None, script: TurnFile | None) -> Speakers:
+    recording = sound.recording
+    inputs = (
+        "turns",
+        recording.whole or recording.id,
+        count,
+        recording.kept,
+        script and (script.path.name, script.script),
+    )
     return Speakers.from_dict(sound.cached(lambda: _from_sound(sound, count, script).to_dict(), *inputs))
 
 
-def _from_sound(sound: Sound, count: int | None, script: Path | None) -> Speakers:
+def _from_sound(sound: Sound, count: int | None, script: TurnFile | None) -> Speakers:
     recording, audio, activity = sound.recording, sound.audio, sound.activity()
+    recording = replace(recording, id=recording.whole or recording.id)
     per_person = len(recording.paths) > 1
     if audio.n_channels > 1 and (per_person or count != 1):
         microphones = find_microphones([sound.activity(i) for i in range(audio.n_channels)])
         if microphones and (per_person or count in (None, len(microphones))):
-            return _from_microphones(recording, microphones)
+            return _with_script(_from_microphones(recording, microphones), script, audio)
     if count == 1 or not len(activity.speech):
         found = Speakers(Turns.from_spans({numbered(0): activity.speech}), "one speaker", named=False)
+        found = _with_script(found, script, audio)
+    elif script:
+        found = _from_script(script, audio)
     else:
-        found = _from_script(script, audio) if script else diarize(audio, count=count)
+        found = diarize(Muted(audio, Spans(recording.kept)) if recording.kept else audio, count=count)
     warnings = list(found.warnings)
     if per_person:
         problem = f"The files of {recording.id} do not each favour one person, so they were heard as one."
@@ -80,26 +110,6 @@ def _from_sound(sound: Sound, count: int | None, script: Path | None) -> Speaker
     return replace(found, warnings=warnings)
 
 
-def _from_turn_file(name: str, turns: Turns, recording: Recording, seconds: float) -> Speakers:
-    inside = Turns(turn._replace(end=min(turn.end, seconds)) for turn in turns if turn.start < seconds)
-    last = max((turn.end for turn in turns), default=0)
-    overrun = (
-        f"{name} has turns up to {last:.1f} s, but the sound ends at {seconds:.1f} s.",
-        "Check that the file belongs to this recording, and that its times are in the right unit.",
-    )
-    if len(turns) and not len(inside):
-        raise RecordingError(*overrun)
-    files = enumerate(recording.paths if len(recording.paths) > 1 else ())
-    return Speakers(
-        inside,
-        "turn file",
-        file=name,
-        named=True,
-        channels={file.stem: index for index, file in files if file.stem in inside.speakers},
-        warnings=[overrun] * (last > seconds + 1),
-    )
-
-
 def _from_microphones(recording: Recording, microphones: dict[int, Spans]) -> Speakers:
     files = recording.paths if len(recording.paths) > 1 else ()
     channels = {files[index].stem if files else numbered(index): index for index in microphones}
@@ -109,15 +119,27 @@ def _from_microphones(recording: Recording, microphones: dict[int, Spans]) -> Sp
         named=bool(files),
         channels=channels,
         warnings=[
-            (f"{file.name} of {recording.id} has no voice of its own.", "Check that its microphone was on.")
+            (f"{file.name!r} of {recording.id} has no voice of its own.", "Check that its microphone was on.")
             for index, file in enumerate(files)
             if index not in microphones
         ],
     )
 
 
-def _from_script(path: Path, audio: Audio) -> Speakers:
-    script = read_script(path)
+def _with_script(found: Speakers, script: TurnFile | None, audio: Signal) -> Speakers:
+    """Turns that needed no transcript gain its words, if they can be placed."""
+    if not script or not len(found.turns):
+        return found
+    try:
+        return replace(
+            found, turns=with_words(found.turns, _from_script(script, audio).turns), file=script.path.name
+        )
+    except (RecordingError, ModelError) as error:
+        return replace(found, notes=[f"The words of {script.path.name} were passed over. {error.problem}"])
+
+
+def _from_script(file: TurnFile, audio: Signal) -> Speakers:
+    path, script = file.path, file.script
     turns, lost, unwritten = align(script, hear_letters(audio))
     if 2 * sum(len(said) for _, said in lost) > sum(len(said) for _, said in script) or not len(turns):
         raise RecordingError(
@@ -130,16 +152,9 @@ def _from_script(path: Path, audio: Audio) -> Speakers:
         for start, end in unwritten
     ]
     if lost:
-        first = f"{lost[0][0]}: {lost[0][1][:60]}"
-        problems.append(f"{len(lost)} of the turns in {path.name} would not align, such as {first!r}.")
+        first = script.index(lost[0]) + 1
+        problems.append(
+            f"{len(lost)} of the turns in {path.name} would not align; the first is turn {first}."
+        )
     warnings = [(problem, remedy) for problem in problems]
     return Speakers(turns, "aligned transcript", file=path.name, named=True, warnings=warnings)
-
-
-def _with_words(turns: Turns, cues: Turns) -> Turns:
-    """Each cue's text goes to the turn that it overlaps most."""
-    start, end = np.reshape([turn[:2] for turn in turns], (-1, 2)).T
-    words: list[list[str]] = [[] for _ in turns]
-    for cue in cues if len(turns) else ():
-        words[int(np.argmax(np.minimum(end, cue.end) - np.maximum(start, cue.start)))].append(cue.text)
-    return Turns(Turn(*turn[:3], " ".join(said).strip()) for turn, said in zip(turns, words, strict=True))

@@ -26,20 +26,31 @@ def find_microphones(activities: Sequence[Activity]) -> dict[int, Spans]:
     channels = [index for index, activity in enumerate(activities) if len(activity.speech)]
     while len(channels) > 1:
         levels, heard = _levels([activities[index] for index in channels])
-        balance = (levels - levels.mean(axis=0))[:, heard.any(axis=0)]
+        # Before a late file starts, its silence says nothing of the bleed.
+        running = np.all([_running(activities[index].power) for index in channels], axis=0)
+        compared = heard & running if ((heard & running).sum(axis=1) >= heard.sum(axis=1) / 3).all() else heard
+        balance = (levels - levels.mean(axis=0))[:, compared.any(axis=0)]
         if not balance.size:
             break
         lowest, gains = np.quantile(balance, [0.01, 0.99], axis=1)
         reach = gains - lowest
         for _ in range(3):
-            bleed = _bleed(levels - gains[:, None], heard)
+            bleed = _bleed(levels - gains[:, None], compared)
             gains = gains + (bleed - bleed.T).mean(axis=0) / 2
         swing = -(bleed + bleed.T) + np.diag(np.full(len(channels), np.inf))
         if swing.min() >= _LEAST_SWING_DB:
-            return dict(zip(channels, _speech(levels - gains[:, None], heard), strict=True))
+            levels = levels - gains[:, None]
+            return dict(zip(channels, _speech(levels, heard, _bleed(levels, compared)), strict=True))
         # Of two channels that hear alike, the one whose share varies less is a room microphone or a copy.
         del channels[min(np.unravel_index(swing.argmin(), swing.shape), key=lambda index: reach[index])]
     return {}
+
+
+def _running(power: Floats) -> Bools:
+    """From a channel's first sound to its last; or always, if it also falls to nothing between turns."""
+    live = power > 1e-13
+    between = np.logical_or.accumulate(live) & np.logical_or.accumulate(live[::-1])[::-1]
+    return np.asarray(between | (live.sum() < 0.9 * between.sum()))
 
 
 def _levels(activities: Sequence[Activity]) -> tuple[Floats, Bools]:
@@ -73,9 +84,9 @@ def _bleed(levels: Floats, heard: Bools) -> Floats:
     return rows
 
 
-def _speech(levels: Floats, heard: Bools) -> list[Spans]:
+def _speech(levels: Floats, heard: Bools, bleed: Floats) -> list[Spans]:
     """A person speaks where their channel is clearly above what the others' voices would put there."""
-    bleed, leading = _bleed(levels, heard), _leading(levels, heard)
+    leading = _leading(levels, heard)
     padded = np.pad(levels, ((0, 0), (_ECHO, 2)), mode="edge")
     recent = sliding_window_view(padded, _ECHO + 3, axis=1).max(axis=2)
     np.fill_diagonal(bleed, -np.inf)

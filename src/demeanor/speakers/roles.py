@@ -15,6 +15,7 @@ from demeanor.core.names import loosely, spelled
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turns
 from demeanor.io.cells import plain
+from demeanor.io.names import one_spelling, recording_id
 from demeanor.io.tables import listed, read_table
 from demeanor.speakers.speakers import Speakers
 from demeanor.speakers.voiceprint import unit
@@ -45,7 +46,7 @@ def read_roles(path: Path) -> Roles:
     table = read_table(path, lambda header: plain(header) == "recording")
     times = table["stretches"] if table.find("stretches") else [""] * len(table)
     roles = defaultdict(list)
-    rows = zip(table["recording"], table["speaker"], table["role"], times, strict=True)
+    rows = zip(table["recording"], table["speaker"], one_spelling(table["role"]), times, strict=True)
     for row, (recording, speaker, name, cell) in enumerate(rows):
         found = [_STRETCH.fullmatch(stretch) for stretch in cell.split()]
         pairs = [(float(match[1]), float(match[2])) for match in found if match]
@@ -65,9 +66,9 @@ def format_stretches(stretches: Spans) -> str:
     return " ".join(f"{start:.2f}s-{end:.2f}s" for start, end in stretches)
 
 
-def apply_roles(speakers: Speakers, roles: Roles, recording_id: str) -> Speakers:
+def apply_roles(speakers: Speakers, roles: Roles, recording: str) -> Speakers:
     """Rename each voice that has a role. Voices with one role become one speaker."""
-    given = role_names(speakers.turns, roles.get(recording_id, ()))
+    given = role_names(speakers.turns, roles.get(recording, ()))
     if not given:
         return speakers
     names = {speaker: given.get(speaker, speaker) for speaker in speakers.turns.speakers}
@@ -80,8 +81,22 @@ def apply_roles(speakers: Speakers, roles: Roles, recording_id: str) -> Speakers
         speakers,
         turns=Turns(turn._replace(speaker=names[turn.speaker]) for turn in speakers.turns),
         named=True,
+        notes=[_renamed(note, given) for note in speakers.notes],
+        warnings=[(_renamed(problem, given), remedy) for problem, remedy in speakers.warnings],
         channels={name: own for name, (own, *others) in channels.items() if own is not None and not others},
         voices={name: unit(np.mean(prints, axis=0)).tolist() for name, prints in voices.items()},
+    )
+
+
+def _renamed(message: str, roles: Mapping[str, str]) -> str:
+    """A role may stand in for a real name, which must then not linger in the tiers and files that a message quotes."""
+    names = re.compile(
+        "|".join(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])" for name in sorted(roles, key=len)[::-1])
+    )
+    return re.sub(
+        r"""(?<!\w)('.*?'|".*?")(?!\w)""",
+        lambda quote: names.sub(lambda name: roles[name[0]], quote[0]),
+        message,
     )
 
 
@@ -106,10 +121,11 @@ def role_names(turns: Turns, roles: Sequence[Role]) -> dict[str, str]:
 
 def _speaker_of(role: Role, turns: Turns) -> str:
     if not len(role.stretches):
-        if role.speaker not in turns.speakers:
+        alike = [speaker for speaker in turns.speakers if spelled(speaker) == spelled(role.speaker)]
+        if not alike:
             problem = f"{role.place}: there is no {role.speaker!r} among {listed(turns.speakers)}."
             raise RecordingError(problem, _AGAIN)
-        return role.speaker
+        return role.speaker if role.speaker in alike else alike[0]
     seconds = {speaker: (turns.alone(speaker) & role.stretches).seconds for speaker in turns.speakers}
     for speaker, own in seconds.items():
         if own > max(_CLEARLY * sum(seconds.values()), 0.3 * role.stretches.seconds):
@@ -122,15 +138,10 @@ def roles_by_id(roles: Roles, ids: Collection[str]) -> Roles:
     spellings, lookalikes = ({key(name): name for name in ids} for key in (spelled, loosely))
     matched: dict[str, list[Role]] = {}
     for name, given in roles.items():
-        own = spellings.get(spelled(name)) or spellings.get(spelled(_without_ending(name)))
+        own = spellings.get(spelled(name)) or spellings.get(spelled(recording_id(name)))
         matched.setdefault(own or name, []).extend(given)
         if not own and (twin := lookalikes.get(loosely(name))) and twin not in roles:
             log.warning(
                 "%s: there is no recording %r. Write %r if that is meant.", given[0].place, name, twin
             )
     return matched
-
-
-def _without_ending(name: str) -> str:
-    """`c12.mp4` is `c12`, but `c12.2` is a session of its own."""
-    return re.sub(r"\.[A-Za-z]\w{2,3}$", "", name)

@@ -12,6 +12,8 @@ class Export:
     """The header for each role that the program settles. The user's choices overrule them."""
     described: set[str] = field(default_factory=set)
     """Headers that are not codes."""
+    optional: set[str] = field(default_factory=set)
+    """Roles that a row may leave blank: an event may be nobody's, and a tier need not name its coder."""
     event: str | None = None
     """The header of REDCap's events, if a record has several."""
     notes: list[str] = field(default_factory=list)

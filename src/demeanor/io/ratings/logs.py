@@ -31,6 +31,7 @@ def from_log(export: Export, columns: Mapping[str, str]) -> None:
     )
     export.table = table
     export.described |= set(table.columns)
+    export.optional.add("speaker")
     if "subject" in headers:
         export.columns["speaker"] = headers["subject"]
     if columns.get("value") or (columns.get("code") and "value" not in columns):

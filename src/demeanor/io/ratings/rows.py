@@ -89,11 +89,8 @@ def parse(
     rows = pd.concat(parts or [rows[:0]]).sort_index(kind="stable").reset_index(drop=True)
 
     usable = pd.Series(True, rows.index)
-    for role in sheet.roles.keys() & {"recording", "speaker", "rater", "code"}:
-        # An event may be nobody's in particular.
-        blank = (rows[role] == "") & ~(
-            (role == "speaker") & (rows["start"] != "") & rows["code"].isin(categories)
-        )
+    for role in sorted(sheet.roles.keys() & {"recording", "speaker", "rater", "code"} - sheet.optional):
+        blank = rows[role] == ""
         usable &= ~blank
         if len(lines := rows.loc[blank & rows["value"].notna(), "line"]):
             problem = f"{sheet.table.at(lines)}: a rating has no {role} under {sheet.roles[role]!r}."

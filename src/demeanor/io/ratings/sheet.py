@@ -33,6 +33,7 @@ class Sheet:
     descriptive: list[str]
     keys: list[str]
     """The columns that name the recording."""
+    optional: set[str]
     notes: list[str]
 
     @property
@@ -90,7 +91,13 @@ def open_sheet(
         table.check_commas(header)
     descriptive = [h for h in table.columns if h in asked or (h in free and h not in rated)]
     return Sheet(
-        table.labelled(descriptive, values.is_missing), roles, rated, descriptive, keys, export.notes
+        table.labelled(descriptive, values.is_missing),
+        roles,
+        rated,
+        descriptive,
+        keys,
+        export.optional,
+        export.notes,
     )
 
 

@@ -19,9 +19,10 @@ _RATERS = (
 )
 _NUMBERED = _token(rf"(?<={_GAP})ra?{_GAP}?\d+")
 _INITIALS = _token("[A-Z]{2,3}$", flags=0)
-_SPEAKERS = _token(
+PEOPLE = (
     rf"wife|husband|mother|father|parent|child|therapist|client|patient|(?:partner|speaker){_GAP}?[a-z\d]"
 )
+_SPEAKERS = _token(PEOPLE)
 _SUMMARY = _token("mean|avg|average|sd|sum")
 
 

@@ -1,36 +1,38 @@
-"""Subtitles (WebVTT and SRT) and Audacity labels: a start, an end and a line of text."""
+"""Subtitles, and the rows without headers that Audacity and ELAN export."""
 
 import html
+import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
-from demeanor.io.cells import to_number, to_seconds
+from demeanor.io.cells import to_seconds
 from demeanor.io.text import read_text
-from demeanor.io.turns.names import with_names
-from demeanor.io.turns.source import EXPORT_AGAIN, checked, numbered_lines
+from demeanor.io.turns.script import read_lines
+from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile, numbered_lines
+from demeanor.io.turns.stamps import Line, seconds_of
+from demeanor.io.turns.tiers import Tier, by_speaker
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
-_MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\an?\d\}")
+_MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\an?\d\}|\[\d+:\d\d:\d\d\]")
 _UNPADDED = re.compile(r":\d[:.]")
 _TIMES = re.compile(r"\s*\d+:\d+[\d:.,]*\s*[-–—]+\s*>")
 
 
-def read_subtitles(path: Path, recording: str) -> list[Turn]:
-    cues = list(_cues(path))
+def read_subtitles(file: TurnFile) -> list[Tier]:
+    cues = list(_cues(file.path))
     unpadded = any(_UNPADDED.search(time) for _, times, _ in cues for time in times)
-    turns = []
-    for place, times, text in cues:
-        start, end = (_seconds(time, unpadded=unpadded) for time in times)
-        before, *voices = _VOICE.split(text)
-        for speaker, said in zip(voices[::2], voices[1::2], strict=True) if voices else [("", before)]:
-            turns.append(
-                checked(place, start, end, html.unescape(speaker), html.unescape(_MARKUP.sub("", said)))
-            )
-    return with_names(turns)
+    lines = []
+    for place, times, said in cues:
+        start, end = (seconds_of(time, unpadded=unpadded) for time in times)
+        text = html.unescape(_MARKUP.sub("", _VOICE.sub(r"\n[[\1]]", said))).replace("[[]]", "")
+        first, *rest = [" ".join(line.split()) for line in text.split("\n") if line.strip()] or [""]
+        lines += [Line(place, first, start, end), *(Line(place, line) for line in rest)]
+    return by_speaker(read_lines(file, lines))
 
 
 def _cues(path: Path) -> Iterator[tuple[str, list[str], str]]:
@@ -44,11 +46,11 @@ def _cues(path: Path) -> Iterator[tuple[str, list[str], str]]:
         )
     for index, following in zip(timings, [*timings[1:], len(lines)], strict=False):
         start, _, rest = lines[index].partition(">")
-        body = [*lines[index + 1 : following]]
-        if following < len(lines) and len(body) > 1 and body[-1].isdigit():
+        body = list(itertools.dropwhile(lambda line: not line, lines[index + 1 : following]))
+        if following < len(lines) and body and body[-1].isdigit() and (len(body) > 1 or not lines[index + 1]):
             body.pop()
         said = body[: body.index("")] if "" in body else body
-        yield f"{path.name}, line {index + 1}", [start.strip("-–— "), [*rest.split(), ""][0]], " ".join(said)
+        yield f"{path.name}, line {index + 1}", [start.strip("-–— "), [*rest.split(), ""][0]], "\n".join(said)
 
 
 def _opens_cue(lines: list[str], index: int) -> bool:
@@ -56,34 +58,50 @@ def _opens_cue(lines: list[str], index: int) -> bool:
     return "-->" in lines[index] and (index == 0 or not lines[index - 1] or lines[index - 1].isdigit())
 
 
-def _seconds(time: str, *, unpadded: bool) -> float:
-    whole, _, fraction = time.replace(",", ".").partition(".")
-    # Teams counts milliseconds after the point: its 0:0:3.40 is 3.040 s.
-    return to_seconds(f"{whole}.{fraction.zfill(3 if unpadded else 1)}")
+def has_timed_rows(path: Path) -> bool:
+    rows = [_row(line) is not None for _, line in itertools.islice(numbered_lines(path), 10)]
+    return 2 * sum(rows) >= len(rows) > 0
 
 
-def read_audacity(path: Path, recording: str) -> list[Turn]:
-    turns = []
-    for place, line in numbered_lines(path):
-        if line.startswith("\\"):
-            continue
-        if (label := audacity_label(line)) is None:
-            raise RecordingError(
-                f"{place}: an Audacity label is a start, an end and text, between tabs.", EXPORT_AGAIN
+def read_timed_rows(file: TurnFile) -> list[Tier]:
+    """ELAN puts a tier and its participant before the times. Audacity has only text after them."""
+    lines, tiers = [], defaultdict[tuple[str, str], list[Turn]](list)
+    for place, line in numbered_lines(file.path):
+        if row := _row(line):
+            names, start, end, text = row
+            if names:
+                tiers[names[0], names[-1] if len(names) > 1 else ""] += file.turn(place, start, end, "", text)
+            else:
+                lines.append(Line(place, text, start, end))
+        elif not line.startswith(("\\", '"#', "#")):
+            file.faults.append(
+                RecordingError(f"{place}: it lacks a start and an end between tabs.", EXPORT_AGAIN)
             )
-        turns.append(checked(place, label[0], label[1], "", label[2]))
-    named = with_names(turns)
+    turns = read_lines(file, lines) if lines else []
     # A track that repeats a few short labels marks who speaks, not what is said.
-    labels = {turn.text for turn in named}
-    if not any(turn.speaker for turn in named) and all(
-        re.fullmatch(r"\w+([ -]\w+)?", text) for text in labels
-    ):
-        few = len(labels) <= min(10, len(named) - 1)
-        return [Turn(turn.start, turn.end, turn.text) for turn in named] if few else named
-    return named
+    labels = {turn.text for turn in turns}
+    short = all(re.fullmatch(r"\w+([ -]\w+)?", text) for text in labels)
+    if short and not any(turn.speaker for turn in turns) and len(labels) <= min(10, len(turns) - 1):
+        turns = [turn._replace(speaker=turn.text, text="") for turn in turns]
+    return by_speaker(turns) + [Tier(name, speaker, labels) for (name, speaker), labels in tiers.items()]
 
 
-def audacity_label(line: str) -> tuple[float, float, str] | None:
-    start, end, text = [*line.split(maxsplit=2), "", "", ""][:3]
-    times = to_number(start), to_number(end)
-    return None if any(map(math.isnan, times)) else (*times, text)
+def _row(line: str) -> tuple[list[str], float, float, str] | None:
+    """The names before the times, the start, the end and the text. ELAN may give each time in several notations."""
+    cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split(maxsplit=2)
+    names = list(itertools.takewhile(lambda cell: math.isnan(to_seconds(cell)), cells))
+    times = list(itertools.takewhile(lambda cell: not math.isnan(to_seconds(cell)), cells[len(names) :]))
+    if len(times) < 2 or line.startswith("\\") or len(names) > (2 if "\t" in line else 0):
+        return None
+    rest = [cell for cell in cells[len(names) + len(times) :] if not cell.lower().endswith(".eaf")]
+    if not names:
+        text = ": ".join(rest) if len(rest) == 2 and all(rest) else " ".join([*times[2:], *rest])
+        return [], to_seconds(times[0]), to_seconds(times[1]), text.strip()
+    shapes = [re.sub(r"\d", "", cell) for cell in times]
+    second = next(
+        (cell for cell, shape in zip(times[1:], shapes[1:], strict=True) if shape == shapes[0]), times[1]
+    )
+    # Whole numbers are milliseconds, and a label that is a number looks like one more time.
+    start, end = (to_seconds(cell, unit=1 if shapes[0] else 0.001) for cell in (times[0], second))
+    numeric = not rest and len(times) > 2 and times[-1].isdigit() and int(times[-1]) < 100
+    return names, start, end, times[-1] if numeric else " ".join(rest)

@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.cells import to_number
-from demeanor.io.turns.source import EXPORT_AGAIN, checked, numbered_lines, of_recording
+from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile, numbered_lines
+from demeanor.io.turns.tiers import Tier, by_speaker
 
 _NOBODY = "<NA>"
 _OTHER_RTTM_TYPES = re.compile(
@@ -16,34 +15,39 @@ _OTHER_RTTM_TYPES = re.compile(
 )
 
 
-def read_rttm(path: Path, recording: str) -> list[Turn]:
-    turns = defaultdict(list)
-    for place, fields in _records(path):
+def read_rttm(file: TurnFile) -> list[Tier]:
+    turns: list[Turn] = []
+    for place, fields in _records(file, 1):
         if _OTHER_RTTM_TYPES.fullmatch(fields[0].upper()):
             continue
         if fields[0].upper() != "SPEAKER" or not 8 <= len(fields) <= 10:
-            raise RecordingError(
-                f"{place}: this is not an RTTM line of SPEAKER and 7 to 9 more fields.",
-                "Write names without spaces, or export the file again.",
+            problem = f"{place}: this is not an RTTM line of SPEAKER and 7 to 9 more fields."
+            file.faults.append(
+                RecordingError(problem, "Write names without spaces, or export the file again.")
             )
+            continue
         start, duration = to_number(fields[3]), to_number(fields[4])
-        speaker = "" if fields[7] == _NOBODY else fields[7]
-        turns[fields[1]].append(checked(place, start, round(start + duration, 9), speaker))
-    return of_recording(path, turns, recording)
+        turns += file.turn(
+            place, start, round(start + duration, 9), "" if fields[7] == _NOBODY else fields[7]
+        )
+    return by_speaker(turns)
 
 
-def read_stm(path: Path, recording: str) -> list[Turn]:
-    turns = defaultdict(list)
-    for place, fields in _records(path):
+def read_stm(file: TurnFile) -> list[Tier]:
+    turns: list[Turn] = []
+    for place, fields in _records(file, 0):
         if len(fields) < 5:
-            raise RecordingError(f"{place}: an STM line needs at least five fields.", EXPORT_AGAIN)
-        name, _, speaker, start, end, *said = fields
+            file.faults.append(
+                RecordingError(f"{place}: an STM line needs at least five fields.", EXPORT_AGAIN)
+            )
+            continue
+        _, _, speaker, start, end, *said = fields
         text = re.sub(r"^<[^ ]*>", "", " ".join(said))
         if "ignore_time_segment_in_scoring" not in text.lower() and speaker != "inter_segment_gap":
             text = re.sub(r"\{([^/{}]*)/[^{}]*\}", lambda choices: choices[1].replace("@", ""), text)
             text = re.sub(r"\(([^ ()]+)\)", r"\1", text)
-            turns[name].append(checked(place, to_number(start), to_number(end), speaker, text))
-    return of_recording(path, turns, recording)
+            turns += file.turn(place, to_number(start), to_number(end), speaker, text)
+    return by_speaker(turns)
 
 
 def format_rttm(turns: Turns, recording: str) -> str:
@@ -57,6 +61,11 @@ def format_rttm(turns: Turns, recording: str) -> str:
     )
 
 
-def _records(path: Path) -> Iterator[tuple[str, list[str]]]:
-    lines = numbered_lines(path)
-    return ((place, line.split()) for place, line in lines if not line.lstrip().startswith((";;", "#")))
+def _records(file: TurnFile, named_in: int) -> list[tuple[str, list[str]]]:
+    """The place and the fields of this recording's lines, by the field that names it."""
+    records = defaultdict(list)
+    for place, line in numbered_lines(file.path):
+        if not line.lstrip().startswith((";;", "#")):
+            fields = line.split()
+            records[fields[named_in] if len(fields) >= 5 else ""].append((place, fields))
+    return file.own(records)

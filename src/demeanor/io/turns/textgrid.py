@@ -8,8 +8,8 @@ from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
 from demeanor.io.cells import to_number
 from demeanor.io.text import read_text
-from demeanor.io.turns.source import checked
-from demeanor.io.turns.tiers import Tier, from_tier
+from demeanor.io.turns.source import TurnFile
+from demeanor.io.turns.tiers import Tier
 
 # Both forms are the same run of strings and free-standing numbers; all else is commentary.
 _TOKEN = re.compile(r'"((?:[^"]|"")*+)"|![^\n]*|(?<![^\s=])([-+]?[\d.]+(?:[eE][-+]?\d+)?)(?!\S)')
@@ -50,25 +50,26 @@ class _Tokens:
         )
 
 
-def read_textgrid(path: Path, recording: str) -> list[Turn]:
+def read_textgrid(file: TurnFile) -> list[Tier]:
+    path = file.path
     tokens = _Tokens(path)
     if not tokens.string().startswith("ooTextFile") or tokens.string() != "TextGrid":
         raise RecordingError(f"{path.name} is not a TextGrid.", _SAVE_AGAIN)
     tokens.number(), tokens.number()
-    turns = []
+    tiers = []
     for _ in tokens.count():
         kind, name = tokens.string(), tokens.string()
         tokens.number(), tokens.number()
-        labels = []
+        labels: list[Turn] = []
         for index in tokens.count():
             start = tokens.number()
             end = tokens.number() if kind == "IntervalTier" else start
-            if (text := tokens.string()).strip() and kind == "IntervalTier":
+            if (text := tokens.string()).strip():
                 place = f"{path.name}, tier {name!r}, interval {index + 1}"
-                labels.append(checked(place, max(start, 0), max(end, 0), "", text))
-        turns += from_tier(name, labels)
+                labels += file.turn(place, max(start, 0), max(end, 0), "", text)
+        tiers.append(Tier(" ".join(name.split()), "", labels))
     tokens.finish()
-    return turns
+    return tiers
 
 
 def format_textgrid(tiers: list[Tier], seconds: float) -> str:

@@ -3,19 +3,20 @@
 import itertools
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
 from demeanor.io.cells import to_seconds, to_text
 from demeanor.io.text import read_text
-from demeanor.io.turns.source import EXPORT_AGAIN, checked
+from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile
+from demeanor.io.turns.tiers import Tier, by_speaker
 
 Item = dict[str, Any]
 
 
-def read_whisperx(path: Path, recording: str) -> list[Turn]:
+def read_whisperx(file: TurnFile) -> list[Tier]:
+    path = file.path
     try:
         content = json.loads(read_text(path, RecordingError))
     except (ValueError, RecursionError) as error:
@@ -23,11 +24,11 @@ def read_whisperx(path: Path, recording: str) -> list[Turn]:
     segments = _items(
         content.get("segments") if isinstance(content, dict) else content, path.name, "segments"
     )
-    return [
+    return by_speaker(
         turn
         for number, segment in enumerate(segments, 1)
-        for turn in _turns(segment, f"{path.name}, segment {number}")
-    ]
+        for turn in _turns(file, segment, f"{path.name}, segment {number}")
+    )
 
 
 def _items(value: object, place: str, name: str) -> list[Item]:
@@ -36,7 +37,7 @@ def _items(value: object, place: str, name: str) -> list[Item]:
     return value
 
 
-def _turns(segment: Item, place: str) -> Iterator[Turn]:
+def _turns(file: TurnFile, segment: Item, place: str) -> Iterator[Turn]:
     """A segment is one turn, unless its words change speaker."""
     speaker = to_text(segment.get("speaker"))
     words = _items(segment.get("words") or [], place, "words")
@@ -44,7 +45,7 @@ def _turns(segment: Item, place: str) -> Iterator[Turn]:
     voices = [to_text(word["speaker"]) for word in timed if word.get("speaker") is not None]
     if len(set(voices)) <= 1:
         speaker = speaker or "".join(voices[:1])
-        yield checked(
+        yield from file.turn(
             place, _time(segment, "start"), _time(segment, "end"), speaker, to_text(segment.get("text"))
         )
         return
@@ -61,7 +62,9 @@ def _turns(segment: Item, place: str) -> Iterator[Turn]:
     for speaker, group in itertools.groupby(words, voice):
         run = list(group)
         times = [_time(word, key) for word in run for key in ("start", "end") if word.get(key) is not None]
-        yield checked(place, min(times), max(times), speaker, " ".join(to_text(w.get("word")) for w in run))
+        yield from file.turn(
+            place, min(times), max(times), speaker, " ".join(to_text(w.get("word")) for w in run)
+        )
 
 
 def _time(item: Item, key: str) -> float:
