@@ -12,6 +12,7 @@ from hypothesis import given
 
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import DemeanorError, ModelError, RecordingError, StudyError
+from demeanor.core.stored import Stored
 from demeanor.io.audio import read_samples
 from demeanor.io.networks import Network
 from demeanor.io.ratings import read_attributes, read_ratings
@@ -87,7 +88,7 @@ def test_a_kaldi_directory(scratch, sounds, damage):
 
 
 @dataclass
-class Saved:
+class Saved(Stored, kind="fuzzed"):
     weights: object
     parts: tuple
 
@@ -99,5 +100,5 @@ def test_a_model_index(scratch, damage):
     index = folder / "model.json"
     put(index, damage(json.dumps(json.loads(index.read_bytes())).encode()))
     with suppress(ModelError):
-        model = read_model(folder, [Saved])
+        model = read_model(folder)
         assert (model.weights.tolist(), model.parts) == ([0, 1, 2], (Network(b"graph"), "warmth", 0.25))

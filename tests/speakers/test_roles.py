@@ -72,10 +72,7 @@ def test_only_a_clear_likeness_is_proposed():
     assert same_voices(prints, list("aabbccc")) == [[3], [2], [1], [0], [], [], []]
 
 
-def test_roles_differ_in_more_than_case_and_replace_names_in_notes(tmp_path):
+def test_roles_and_speakers_that_differ_only_in_case_are_one(tmp_path):
     (tmp_path / "roles.csv").write_text("recording,speaker,role\na,Ana,wife\nb,Eva,wife\nc,ana,Wife\n")
-    notes = ["Ana.eaf gave 'Ana' as speech; 'gaze_Ana', 'Anatomy' was passed over."]
-    speakers = Speakers(Turns([Turn(0, 1, "Ana")]), "turn file", named=True, notes=notes)
-    renamed = apply_roles(speakers, read_roles(tmp_path / "roles.csv"), "c")
-    assert renamed.turns.speakers == ["wife"]
-    assert renamed.notes == ["Ana.eaf gave 'wife' as speech; 'gaze_wife', 'Anatomy' was passed over."]
+    speakers = Speakers(Turns([Turn(0, 1, "Ana")]), "turn file", named=True)
+    assert apply_roles(speakers, read_roles(tmp_path / "roles.csv"), "c").turns.speakers == ["wife"]

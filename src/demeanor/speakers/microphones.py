@@ -28,7 +28,9 @@ def find_microphones(activities: Sequence[Activity]) -> dict[int, Spans]:
         levels, heard = _levels([activities[index] for index in channels])
         # Before a late file starts, its silence says nothing of the bleed.
         running = np.all([_running(activities[index].power) for index in channels], axis=0)
-        compared = heard & running if ((heard & running).sum(axis=1) >= heard.sum(axis=1) / 3).all() else heard
+        compared = (
+            heard & running if ((heard & running).sum(axis=1) >= heard.sum(axis=1) / 3).all() else heard
+        )
         balance = (levels - levels.mean(axis=0))[:, compared.any(axis=0)]
         if not balance.size:
             break

@@ -66,9 +66,9 @@ def format_stretches(stretches: Spans) -> str:
     return " ".join(f"{start:.2f}s-{end:.2f}s" for start, end in stretches)
 
 
-def apply_roles(speakers: Speakers, roles: Roles, recording: str) -> Speakers:
+def apply_roles(speakers: Speakers, roles: Roles, recording_id: str) -> Speakers:
     """Rename each voice that has a role. Voices with one role become one speaker."""
-    given = role_names(speakers.turns, roles.get(recording, ()))
+    given = role_names(speakers.turns, roles.get(recording_id, ()))
     if not given:
         return speakers
     names = {speaker: given.get(speaker, speaker) for speaker in speakers.turns.speakers}
@@ -81,22 +81,8 @@ def apply_roles(speakers: Speakers, roles: Roles, recording: str) -> Speakers:
         speakers,
         turns=Turns(turn._replace(speaker=names[turn.speaker]) for turn in speakers.turns),
         named=True,
-        notes=[_renamed(note, given) for note in speakers.notes],
-        warnings=[(_renamed(problem, given), remedy) for problem, remedy in speakers.warnings],
         channels={name: own for name, (own, *others) in channels.items() if own is not None and not others},
         voices={name: unit(np.mean(prints, axis=0)).tolist() for name, prints in voices.items()},
-    )
-
-
-def _renamed(message: str, roles: Mapping[str, str]) -> str:
-    """A role may stand in for a real name, which must then not linger in the tiers and files that a message quotes."""
-    names = re.compile(
-        "|".join(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])" for name in sorted(roles, key=len)[::-1])
-    )
-    return re.sub(
-        r"""(?<!\w)('.*?'|".*?")(?!\w)""",
-        lambda quote: names.sub(lambda name: roles[name[0]], quote[0]),
-        message,
     )
 
 

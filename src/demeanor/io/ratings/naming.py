@@ -20,6 +20,16 @@ def filled(pattern: str, cells: Mapping[str, str]) -> str:
     return _FIELD.sub(lambda field: cells[field[1]].zfill(int(field[2] or 0)), pattern)
 
 
+def parsed(pattern: str, name: str) -> dict[str, str]:
+    """The cells that would fill the pattern to give this name; none if it does not fit."""
+    literals = _FIELD.split(pattern)[::3]
+    found = re.fullmatch("(.+?)".join(map(re.escape, literals)), name, re.IGNORECASE)
+    if not found or "" in literals[1:-1]:
+        return {}
+    fields = zip(_FIELD.finditer(pattern), found.groups(), strict=True)
+    return {field[1]: cell.lstrip("0") or "0" if field[2] else cell for field, cell in fields}
+
+
 def joining(headers: list[str]) -> str:
     return "_".join(f"{{{header}}}" for header in headers)
 

@@ -18,7 +18,7 @@ Found = TypeVar("Found")
 
 @dataclass
 class TurnFile:
-    """What a file says of one recording. Its notes and warnings quote no speech, as they may be shared."""
+    """What a file says of one recording."""
 
     path: Path
     recording: str
