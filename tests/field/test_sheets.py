@@ -10,7 +10,9 @@ import pytest
 import demeanor
 from demeanor.core.errors import StudyError
 from demeanor.io.ratings import read_ratings
+from demeanor.study.beside import beside_ratings
 from demeanor.study.matching import fitted_to, past_the_end
+from demeanor.study.sheet import Sheet
 
 FILES = Path(__file__).with_name("files")
 
@@ -122,6 +124,23 @@ def test_the_columns_are_joined_as_the_files_are_named(pattern):
     assert (
         list(ratings.attributes["recording"].unique()) == list(ratings.rows["recording"].unique()) == ids[:8]
     )
+
+
+def test_the_columns_and_the_coders_mean_come_back_beside_the_scores():
+    ids = [
+        f"C{couple}_{time}_{topic}"
+        for couple in (101, 102, 103)
+        for time in ("pre", "post")
+        for topic in "WH"
+    ]
+    people = pd.DataFrame({"couple": [101, 101], "spouse": ["Wife", "Husband"], "age": [30, 40]})
+    ratings = Sheet(FILES / "keyed-by-three-columns.csv", {"people": people}).read(ids)
+    assert ratings.attributes["age"].fillna(0).tolist() == [30, 40] * 4 + [0] * 8
+    codes = pd.DataFrame({"recording": ["C101_pre_H", "C103_post_W"], "speaker": "Wife", "code": "Positive"})
+    assert beside_ratings(codes, ratings).fillna(-1).values.tolist() == [
+        ["C101_pre_H", "101", "pre", "H", "Wife", "Positive", 6],
+        ["C103_post_W", "103", "post", "W", "Wife", "Positive", -1],
+    ]
 
 
 def test_a_constant_part_of_the_name_may_be_left_out():

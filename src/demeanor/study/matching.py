@@ -55,6 +55,7 @@ def fitted_to(ratings: Ratings, ids: Collection[str]) -> Ratings:
         rows=ratings.rows.assign(recording=ratings.rows["recording"].map(renamed)),
         attributes=ratings.attributes.assign(recording=ratings.attributes["recording"].map(renamed)),
         notes=[*ratings.notes, f"The recordings are named {best[0]}."],
+        pattern=best[0],
     )
 
 

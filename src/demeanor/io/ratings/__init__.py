@@ -44,6 +44,8 @@ class Ratings:
     """The lowest and highest rating, if the user gave them."""
     keys: tuple[str, ...] = ()
     """The headers that name the recording. If there are several, each is among the `attributes`."""
+    pattern: str = ""
+    """Then, how they make up its id, as in `C{Couple}_{Time}`."""
 
 
 class Reading(TypedDict, total=False):
@@ -96,9 +98,10 @@ def inspect_ratings(
     notes = [*_reading(sheet, rows, categories), *sheet.notes, *notes]
     log.info("%s\n", "\n  ".join(notes))
     rows = rows[COLUMNS].assign(line=rows["line"] % LINES_A_FILE).reset_index(drop=True)
-    return Ratings(
-        rows, order, people, categories, notes, scale, tuple(sheet.keys)
-    ), problems + contradictions
+    ratings = Ratings(
+        rows, order, people, categories, notes, scale, tuple(sheet.keys), sheet.roles["recording"]
+    )
+    return ratings, problems + contradictions
 
 
 def read_attributes(
