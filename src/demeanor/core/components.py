@@ -50,6 +50,11 @@ class Registry(Mapping[str, Item]):
             raise ModelError(f"The {self._kind} {name!r} has no version {version}.", "Upgrade its package.")
         return found
 
+    def versions(self, name: str) -> list[Item]:
+        """Newest first."""
+        self.find(name)
+        return [item for _, item in sorted(self._versions[name].items(), reverse=True)]
+
     def load_plugins(self) -> None:
         """An entry point names a component, or a list of its versions. It cannot replace one of ours."""
         from importlib.metadata import entry_points

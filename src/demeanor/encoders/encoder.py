@@ -27,6 +27,8 @@ class Encoder:
     citation: Citation | None = None
     downloads: tuple[Download, ...] = ()
     weights: str | None = None
+    outputs: tuple[str, ...] = ()
+    """Those of its network's outputs that an earlier version's network lacks."""
     reads_words: bool = False
     """Whether it reads the turns' words. If so it is given no sound, and if not, no words."""
     network: Network | None = field(default=None, repr=False)
@@ -47,18 +49,26 @@ ENCODERS = Registry[Encoder]("encoder")
 
 
 def find_encoders(names: Iterable[str], folders: Sequence[Path] = ()) -> tuple[Encoder, ...]:
-    """Each takes its weights from the first of `folders` that has them, or else from the package."""
+    """Each takes its weights from the first of `folders` that has them, or else from the package.
+
+    Weights that were made for an earlier version are run by that version.
+    """
     for folder in folders:
         if not any((folder / each.weights).exists() for each in ENCODERS.values() if each.weights):
             raise ModelError(
                 f"{folder} holds no encoder.",
                 "Name a folder written by `emotions train` or `manifold train`.",
             )
-    return tuple(_with_network(ENCODERS.find(name), [*folders, SHIPPED]) for name in dict.fromkeys(names))
+    return tuple(_with_network(ENCODERS.versions(name), folders) for name in dict.fromkeys(names))
 
 
-def _with_network(encoder: Encoder, folders: Sequence[Path]) -> Encoder:
-    if encoder.weights is None:
-        return encoder
-    paths = [folder / encoder.weights for folder in folders]
-    return replace(encoder, network=Network(next(filter(Path.exists, paths), paths[-1]).read_bytes()))
+def _with_network(versions: Sequence[Encoder], folders: Sequence[Path]) -> Encoder:
+    newest = versions[0]
+    if newest.weights is None:
+        return newest
+    for path in filter(Path.exists, (folder / newest.weights for folder in folders)):
+        network = Network(path.read_bytes())
+        for encoder in versions:
+            if all(name in network.outputs for name in encoder.outputs):
+                return replace(encoder, network=network)
+    return replace(newest, network=Network((SHIPPED / newest.weights).read_bytes()))

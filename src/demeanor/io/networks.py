@@ -28,6 +28,10 @@ class Network:
         names = [node.name for node in session.get_inputs()]
         return list(session.run(None, dict(zip(names, inputs, strict=True))))
 
+    @property
+    def outputs(self) -> set[str]:
+        return {node.name for node in _session(self.graph).get_outputs()}
+
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.graph).hexdigest()[:16]
