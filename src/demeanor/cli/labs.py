@@ -90,10 +90,13 @@ def analyze(
     recordings: Recordings,
     out: Out,
     model: Annotated[Path | None, Option(help="Score the codes that `train` learned.", metavar="DIR")] = None,
+    ratings: Annotated[
+        Path | None, Option(help="Set this sheet's ratings beside the scores.", metavar="FILE")
+    ] = None,
     **options: Unpack[o.AnalyzeOptions],
 ) -> None:
     """Find who spoke when, how they sounded, and their codes."""
-    result = demeanor.analyze(recordings, out=out, model=model, **options)
+    result = demeanor.analyze(recordings, out=out, model=model, ratings=ratings, **options)
     show(result.speakers, "recording", "speaker", "speech_seconds", "snr_db", "status", "found_by")
     if result.codes is not None:
         show(result.codes)

@@ -16,7 +16,7 @@ Recordings = Annotated[
     list[Path], Argument(help="Audio or video files, or folders of them.", metavar="RECORDINGS...")
 ]
 Folder = Annotated[Path, Argument(help="The folder of recordings.", metavar="RECORDINGS")]
-Ratings = Annotated[Path, Argument(help="The ratings sheet: CSV, xlsx or SPSS.", metavar="RATINGS")]
+Ratings = Annotated[Path, Argument(help="A sheet, a coder's file, or a folder of them.", metavar="RATINGS")]
 AnyRatings = Annotated[Path | None, Argument(help="The ratings sheet, if there is one.", metavar="[RATINGS]")]
 Out = Annotated[Path, Option(help="The folder to write to.", metavar="DIR")]
 

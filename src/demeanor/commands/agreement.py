@@ -48,7 +48,9 @@ def agreement(ratings: AnyTable, *, out: AnyPath | None = None, **options: Unpac
     if not rows.duplicated([*_TARGET, "code"]).any():
         raise StudyError(
             "Nothing was rated by two raters, so there is no agreement to measure.",
-            "Have a second coder rate some of the same recordings.",
+            "Have a second coder rate some of the same recordings."
+            + " Their stretches must start and end within a second of each other."
+            * bool(rows["start"].notna().any()),
         )
     rows["target"] = rows.groupby(_TARGET, dropna=False).ngroup()
     rows["group"] = rows["group"].where(rows["group"] != "", rows["recording"])

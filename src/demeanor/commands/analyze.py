@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.keys import key_of, source_key
-from demeanor.core.options import AnalyzeOptions, AnyPath, Paths, as_paths, command
+from demeanor.core.options import AnalyzeOptions, AnyPath, AnyTable, Paths, as_paths, command
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import SAMPLES
 from demeanor.io.cache import Cache
@@ -20,9 +21,11 @@ from demeanor.models.scorer import load_scorer
 from demeanor.report.analysis import page_files, write_report
 from demeanor.report.annotations import annotation_files, write_annotations
 from demeanor.report.playback import browsers_play
-from demeanor.report.results import checked_exports
+from demeanor.report.results import checked_exports, note_table
 from demeanor.report.sharing import without_details, without_words
 from demeanor.report.tables import Analysis, tabulate
+from demeanor.study.beside import beside_ratings
+from demeanor.study.sheet import Sheet
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ def analyze(
     *,
     out: AnyPath | None = None,
     model: AnyPath | None = None,
+    ratings: "AnyTable | None" = None,
     **options: Unpack[AnalyzeOptions],
 ) -> Analysis:
     """Analyse files or folders of recordings. One that cannot be used gets a row in `problems`.
@@ -41,10 +45,12 @@ def analyze(
     ----------
     out : a folder for the tables, the report and editable turn files
     model : a folder from `train`. It brings its own encoders, which come before `weights`.
+    ratings : a sheet, whose mean ratings and naming columns are set beside the scores
     """
     export, share = checked_exports(options.get("export")), options.get("share", False)
     batch, weights = Batch(recordings, options), as_paths(options.get("weights"))
-    ids = [recording.id for recording in batch.recordings]
+    ids = batch.ids
+    rated = None if ratings is None else Sheet(ratings, options).read(ids)
     if out is not None:
         turn_files = [name for each in ids for name in annotation_files(each, share=share)]
         check_writable(Path(out), [*Analysis.files(export), *page_files(ids), *turn_files], share=share)
@@ -62,6 +68,10 @@ def analyze(
     if share:
         conversations, problems = list(map(without_words, conversations)), without_details(problems)
     analysis = tabulate(conversations, problems, scorer, version)
+    if not share:
+        analysis = replace(analysis, notes=note_table([*batch.notes(ratings), *analysis.notes.to_numpy()]))
+    if rated and analysis.codes is not None:
+        analysis = replace(analysis, codes=beside_ratings(analysis.codes, rated))
     if out is not None:
         unplayable = () if share else _unplayable(conversations)
         with drafting(Path(out), "analyze", share=share) as draft:

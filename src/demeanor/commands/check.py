@@ -12,7 +12,7 @@ from demeanor.core.options import AnyTable, Paths, StudyOptions, command
 from demeanor.listening.batch import Batch
 from demeanor.report.results import problem_table
 from demeanor.study.loading import assemble, tie
-from demeanor.study.matching import missing_recordings
+from demeanor.study.matching import missing_recordings, past_the_end
 from demeanor.study.sheet import Sheet
 
 log = logging.getLogger(__name__)
@@ -28,17 +28,19 @@ def check(
     """
     batch = Batch(recordings, options)
     conversations, problems = batch.listen()
+    for note in batch.notes(ratings):
+        log.info("%s", note.note)
     for note in (note for conversation in conversations for note in conversation.notes):
         log.info("%s: %s", *note)
     problems += _copies(conversations) + _unusable_voices(conversations)
     if ratings is not None:
         try:
-            read, faults = Sheet(ratings, options).inspect()
+            read, faults = Sheet(ratings, options).inspect(batch.ids)
             problems += [
                 problem
                 for problem, _ in missing_recordings(read.rows, {each.id for each in batch.recordings})
             ]
-            problems += tie(read.rows, conversations)[1]
+            problems += tie(read.rows, conversations)[1] + past_the_end(read.rows, conversations)
             if not faults and not problems:
                 problems += assemble(batch, read).problems
         except StudyError as unreadable:
@@ -48,13 +50,13 @@ def check(
 
 
 def _copies(conversations: Sequence[Conversation]) -> list[Problem]:
-    originals: dict[str, str] = {}
+    originals: dict[object, str] = {}
     return [
         Problem(
             each.id, f"{each.id} is the same file as {original}.", "Remove one, or copy the right file again."
         )
         for each in conversations
-        if (original := originals.setdefault(each.content, each.id)) != each.id
+        if (original := originals.setdefault((each.content, each.recording.part), each.id)) != each.id
     ]
 
 

@@ -64,7 +64,7 @@ def roles(
     """
     check_writable(Path(out), [*Voices.files(), "roles.html"])
     batch = Batch(recordings, options)
-    choices, groups = _choices_and_groups(ratings, options)
+    choices, groups = _choices_and_groups(ratings, options, batch.ids)
     results = list(batch.map(partial(_audition, listener=batch.listener()), batch.recordings))
     auditions = [result for result in results if isinstance(result, _Audition)]
     problems = [result for result in results if isinstance(result, Problem)]
@@ -90,10 +90,12 @@ def roles(
     return result
 
 
-def _choices_and_groups(source: "AnyTable | None", options: StudyOptions) -> tuple[list[str], dict[str, str]]:
+def _choices_and_groups(
+    source: "AnyTable | None", options: StudyOptions, ids: list[str]
+) -> tuple[list[str], dict[str, str]]:
     if source is None:
         return [], {}
-    people = Sheet(source, options).read().attributes
+    people = Sheet(source, options).read(ids).attributes
     choices = [str(name) for name in people["speaker"].value_counts().index if name]
     return choices, dict(zip(people["recording"], people["group"], strict=True))
 

@@ -40,9 +40,10 @@ def suggest(
 
     That favours recordings unlike the rated ones but like many unrated ones. With no ratings, it picks a start.
     """
-    rows = None if ratings is None else Sheet(ratings, options).read().rows
+    batch = Batch(recordings, options)
+    rows = None if ratings is None else Sheet(ratings, options).read(batch.ids).rows
     rated = set() if rows is None else set(rows.dropna(subset="value")["recording"])
-    conversations, problems = Batch(recordings, options).listen(find_encoders(SOUND.encoders))
+    conversations, problems = batch.listen(find_encoders(SOUND.encoders))
     subjects = [
         Subject(c, name) for c in conversations for name, v in c.voices.items() if v.status == Status.OK
     ]

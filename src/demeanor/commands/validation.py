@@ -58,7 +58,8 @@ def prepare(
     elif ratings is None:
         raise StudyError("There are no ratings.", "Name the sheet after the recordings.")
     else:
-        study = assemble(Batch(source, options), Sheet(ratings, options).read(), encoders)
+        batch = Batch(source, options)
+        study = assemble(batch, Sheet(ratings, options).read(batch.ids), encoders)
     if absent and any(turn.text for conversation in study.conversations for turn in conversation.turns):
         log.warning("The transcripts' words are not being used. Run `demeanor download` once to use them.")
     return replace(study, seed=options.get("seed") or 0), recipes

@@ -57,7 +57,7 @@ class RecordingOptions(TypedDict, total=False):
         AnyPath | None, Help("Who each voice is. By default, roles.csv beside the recordings.", "FILE", Path)
     ]
     tiers: Annotated[Names, Help("The tiers or labels of turn files that hold speech.", "A,B")]
-    keep: Annotated[Any, Help("Use only this part of each recording.", "PART")]
+    keep: Annotated[Any, Help("Use only a range, such as 1:30-11:30, or the parts in a sheet.", "RANGE|FILE")]
     transcribe: Annotated[
         AnyPath | None,
         Help("Find the words where there is no transcript: base, small, turbo or a folder.", "NAME"),
@@ -111,7 +111,7 @@ class ReportOptions(TypedDict, total=False):
     share: Annotated[bool, Help("Leave out audio, words and file paths, so it can be passed on.")]
 
 
-class AnalyzeOptions(EncodingOptions, ReportOptions):
+class AnalyzeOptions(EncodingOptions, SheetOptions, ReportOptions):
     pass
 
 

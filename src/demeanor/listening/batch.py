@@ -7,14 +7,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from demeanor.core.conversation import Conversation, Problem
+from demeanor.core.conversation import Conversation, Note, Problem
 from demeanor.core.errors import ModelError, RecordingError
 from demeanor.core.options import BatchOptions, Paths, RecordingOptions, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
 from demeanor.encoders.encoder import Encoder
 from demeanor.io.cache import Cache
-from demeanor.io.recordings import find_recordings
+from demeanor.io.parts import kept
+from demeanor.io.recordings import find_recordings, passed_over
 from demeanor.listening.steps import Listener
 from demeanor.listening.workers import Workers
 from demeanor.speakers.roles import Roles, read_roles, roles_by_id
@@ -37,7 +38,17 @@ class Batch:
 
     @cached_property
     def recordings(self) -> list[Recording]:
-        return find_recordings(as_paths(self.sources))
+        found = find_recordings(as_paths(self.sources), audio=not self.options.get("no_audio"))
+        return kept(found, self.options.get("keep"))
+
+    @property
+    def ids(self) -> list[str]:
+        return [recording.id for recording in self.recordings]
+
+    def notes(self, *sheets: object) -> list[Note]:
+        """On the files that are neither a recording's, nor `sheets`, nor named by an option."""
+        known = [Path(path) for path in (*sheets, *self.options.values()) if isinstance(path, str | Path)]
+        return [Note("", note) for note in passed_over(as_paths(self.sources), self.recordings, known)]
 
     @cached_property
     def roles(self) -> Roles:
@@ -45,10 +56,12 @@ class Batch:
         beside = [(path if path.is_dir() else path.parent) / "roles.csv" for path in as_paths(self.sources)]
         files = as_paths(self.options.get("roles")) or filter(Path.exists, dict.fromkeys(beside))
         roles = {recording: given for file in files for recording, given in read_roles(file).items()}
-        return roles_by_id(roles, [recording.id for recording in self.recordings])
+        given = roles_by_id(roles, {*self.ids, *(each.whole for each in self.recordings if each.whole)})
+        # Each part of a recording has the roles of the whole, unless it has its own.
+        return {each.id: given[each.whole] for each in self.recordings if each.whole in given} | dict(given)
 
     def listener(self, encoders: Iterable[Encoder] = ()) -> Listener:
-        given: dict[str, Any] = dict(self.options, roles=None)
+        given: dict[str, Any] = dict(self.options, roles=None, keep=None)
         options = {name: given[name] for name in RecordingOptions.__annotations__ if given.get(name)}
         return Listener(Cache.open(), tuple(encoders), cast(RecordingOptions, options), self.roles)
 

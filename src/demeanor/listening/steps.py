@@ -19,6 +19,7 @@ from demeanor.core.subject import MIN_SPEECH_SECONDS
 from demeanor.encoders.encoder import Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.io.cache import Cache, StoredFrames
+from demeanor.listening.keeping import only
 from demeanor.listening.sound import Sound, listening_key, stamp
 from demeanor.listening.turns import find_speakers
 from demeanor.listening.words import find_words
@@ -49,7 +50,7 @@ class Listener:
     def listen(self, recording: Recording) -> Conversation:
         with Sound(recording, self.cache) as sound:
             speakers = find_words(sound, find_speakers(sound, self.options), self.options)
-            speakers = apply_roles(speakers, self.roles, recording.id)
+            speakers = only(apply_roles(speakers, self.roles, recording.id), recording.part)
             voices = {name: _measure(sound, speakers, name) for name in speakers.turns.speakers}
             if not any(voice["speech"] for voice in voices.values()):
                 raise RecordingError(

@@ -34,7 +34,7 @@ def write_annotations(conversation: Conversation, draft: Draft, version: str, *,
             recording=conversation.id,
             seconds=conversation.seconds,
             media=media,
-            emotions=leading,
+            tiers={"emotion": leading},
         )
 
 

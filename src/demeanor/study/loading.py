@@ -17,7 +17,7 @@ from demeanor.io.ratings import Ratings
 from demeanor.listening.batch import Batch
 from demeanor.study.codes import Code, Scale, Unit
 from demeanor.study.groups import find_groups
-from demeanor.study.matching import match_speakers, missing_recordings
+from demeanor.study.matching import match_speakers, missing_recordings, past_the_end
 from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
 
@@ -30,7 +30,8 @@ _KEYS = ["recording", "speaker", "start", "end"]
 @command
 def load_study(recordings: Paths, ratings: AnyTable, **options: Unpack[StudyOptions]) -> Study:
     """The rated speakers, with their ratings and groups. Its `problems` say what was left out."""
-    return assemble(Batch(recordings, options), Sheet(ratings, options).read())
+    batch = Batch(recordings, options)
+    return assemble(batch, Sheet(ratings, options).read(batch.ids))
 
 
 def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -> Study:
@@ -47,6 +48,7 @@ def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -
     )
     problems += [problem for problem, _ in absent]
 
+    _refuse(past_the_end(rows, conversations))
     rows, untied = tie(rows, conversations)
     _refuse(untied)
     study = _tabulated(rows, ratings, {conversation.id: conversation for conversation in conversations})
@@ -74,6 +76,7 @@ def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -
                 + (_ABOUT_GROUPS if ratings.attributes["group"].any() else ""),
             )
     notes = (
+        *batch.notes(),
         *(Note("", note) for note in ratings.notes),
         *(note for each in conversations for note in each.notes),
     )

@@ -108,21 +108,19 @@ def write_turns(
     seconds: float,
     media: Path | None,
     tiers: Mapping[str, Turns] | None = None,
-    emotions: Turns | None = None,
 ) -> None:
     """Write RTTM, TextGrid or EAF, by the suffix. `seconds` is the length of `media`.
 
     The texts of `tiers["affect, model"]` go on a tier for each speaker, such as `wife (affect, model)`, which is
-    never read back as speech. `emotions` is `tiers["emotion"]`. RTTM has neither text nor tiers.
+    never read back as speech. RTTM has neither text nor tiers.
     """
-    extra = {**({"emotion": emotions} if emotions else {}), **(tiers or {})}
     match path.suffix.lower():
         case ".rttm":
             content = format_rttm(turns, recording)
         case ".textgrid":
-            content = format_textgrid(to_tiers(turns, extra), seconds)
+            content = format_textgrid(to_tiers(turns, tiers or {}), seconds)
         case ".eaf":
-            content = format_eaf(to_tiers(turns, extra), media, final_place(path).parent)
+            content = format_eaf(to_tiers(turns, tiers or {}), media, final_place(path).parent)
         case _:
             raise RecordingError(f"Turns cannot be written as {path.name}.", "Use .rttm, .TextGrid or .eaf.")
     with replacing(path) as draft:
