@@ -176,6 +176,30 @@ def test_one_colon_makes_no_speaker(read, place):
     assert said(read(cues(*texts), ".srt")) == [("", text) for text in texts]
 
 
+@pytest.mark.parametrize(
+    "prose", [("Rule: be kind.", "Rule: listen."), ("Warning: be kind.", "My Sister: she left.")]
+)
+def test_nor_do_two(read, prose):
+    assert read(cues(prose[0], *WORDS, prose[1], *WORDS), ".srt").turns.speakers == [""]
+
+
+def test_odd_names_are_names_where_every_turn_has_one(read):
+    names = [
+        "Dr. Ana de la Cruz - University of Somewhere Far Away (Host)",
+        "iPad",
+        "john smith",
+        "1 (555) 010-0000",
+    ]
+    assert read(cues(*(f"{name}: Hi." for name in [*names, names[0]])), ".vtt").turns.speakers == names
+    teams = dialogue("{name}   0:{s:02}\n{words}\n").replace("Ana", "Lee, Ana").replace("Ben", "Ben Lee Jr.")
+    assert read(f"Lee, Ana started transcription\n{teams}").turns.speakers == ["Lee, Ana", "Ben Lee Jr."]
+
+
+def test_labels_and_totals_in_a_table_are_no_speech(read):
+    text = "speaker,start,end,annotation\n" + dialogue("{name},{start},{end},anger\n") + "Total,26,38.8,\n"
+    assert said(read(text, ".csv")) == [(name, "") for name in PEOPLE]
+
+
 def test_a_name_only_at_each_change(read):
     assert [turn.speaker for turn in field("srt-continued-cue").turns] == [
         f"{name} Lee" for name in ("Ana", "Ana", "Ben", "Ben", "Ana", "Ben")
@@ -222,7 +246,7 @@ def test_someone_who_breaks_in_keeps_their_words(read):
 
 def test_a_mistyped_label_gives_no_words_to_the_wrong_person(read):
     assert field("mistyped-label").script == list(zip(PEOPLE, WORDS, strict=True))
-    for slip in ("Bne: Hello.", "Ben Hello.", "Benn: Hello."):
+    for slip in ("Bne: Hello.", "Ben Hello.", "Benn: Hello.", "Problem: we never talk."):
         file = read(dialogue("{name}: {words}\n") + f"Ana: Hi.\n{slip}\n")
         assert (file.script[-1], file.warnings[0][0][:16]) == (("Ana", "Hi."), "c01.txt, line 6:")
     assert read(dialogue("{name}: {words}\n") + "Experimenter: Stop.\nANA: Oh.").script[-2:] == [

@@ -76,6 +76,11 @@ def test_cyrillic_from_windows_is_cyrillic(sheet):
     assert rows(read_ratings(sheet(text, "cp1251")))[0] == ("c01", "жена", "", "теплота", 3)
 
 
+def test_utf8_is_utf8_however_odd_it_looks(sheet):
+    name = "Teba 👩‍🔬 ✅"
+    assert rows(read_ratings(sheet(CLEAN.replace("Zoë", name))))[0][1] == name
+
+
 def test_a_data_frame_reads_like_its_file():
     frame = pd.DataFrame(ROWS, columns=[*KEY, "value"])
     assert rows(read_ratings(frame)) == rows(read_ratings(frame.set_index("recording"))) == ROWS

@@ -9,6 +9,8 @@ from collections.abc import Collection, Sequence
 MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "#null!", ".", "-", "–", "missing"}
 )
+SUMMARY = re.compile(r"(totals?|sum|means?|average|median|sd):?", re.IGNORECASE)
+"""What heads a row that a spreadsheet's user adds to sum up the others."""
 FORMULA = re.compile(r"\s*'*[=+\-@]")
 """Text that a spreadsheet would run. In a CSV file it is guarded by one more apostrophe."""
 

@@ -80,10 +80,14 @@ def _lag(first: Floats, second: Floats) -> float | None:
 
     piece = _PIECE * _SLOW_RATE
     size = fft.next_fast_len(len(first) + piece, real=True)
-    whole = fft.rfft(first, size)
+    # At an even level, faint bleed counts for as much as a person's own voice.
+    even = [
+        x / np.sqrt(np.abs(ndimage.uniform_filter1d(x**2, _SLOW_RATE // 10)) + 1e-12) for x in (first, second)
+    ]
+    whole = fft.rfft(even[0], size)
     peaks: list[int] = []
     for start in range(0, len(second), piece):
-        cross = whole * fft.rfft(second[start : start + piece], size).conj()
+        cross = whole * fft.rfft(even[1][start : start + piece], size).conj()
         match = fft.irfft(cross / (np.abs(cross) + 1e-20), size) ** 2
         # Loud stretches match a little by chance, so each lag is judged against those around it.
         height = match / (ndimage.uniform_filter1d(match, _SLOW_RATE, mode="wrap") + match.mean() + 1e-30)

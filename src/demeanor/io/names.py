@@ -1,6 +1,7 @@
 """The names of recordings and people, however they are written."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,5 +33,8 @@ def one_spelling(names: Sequence[str]) -> list[str]:
     """Names that differ only in case, spacing or a full stop all take their commonest form."""
     usual: dict[str, str] = {}
     forms = {name: " ".join(name.split()) for name, _ in Counter(names).most_common()}
-    forms = {name: usual.setdefault(spelled(form).rstrip(".") or form, form) for name, form in forms.items()}
+    forms = {
+        name: usual.setdefault(spelled(unicodedata.normalize("NFKC", form)).rstrip(".") or form, form)
+        for name, form in forms.items()
+    }
     return [forms[name] for name in names]

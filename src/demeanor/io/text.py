@@ -13,6 +13,7 @@ from demeanor.core.errors import DemeanorError
 
 MAX_MEGABYTES = 100
 _MAX_DEPTH, _MAX_ELEMENTS = 100, 3_000_000
+_MOST_CHAOS = 0.2
 # With more to choose from, a sheet whose only accent is in `mère` comes out as Czech or Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253"]
 
@@ -35,7 +36,10 @@ def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
 
 def read_text(path: Path, error: type[DemeanorError]) -> str:
     """Every line ends in a bare newline."""
-    decoded = from_bytes(read_bytes(path, error), cp_isolation=_ENCODINGS).best()
+    # What is valid UTF-8 is meant as such, however odd its symbols look, so no reading is ruled out as too odd.
+    readings = from_bytes(read_bytes(path, error), cp_isolation=_ENCODINGS, threshold=float("inf"))
+    likely = [each for each in readings if "utf_8" in each.could_be_from_charset or each.chaos < _MOST_CHAOS]
+    decoded = max(likely, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise error(
             f"{path.name} is not text in an encoding that can be read.",

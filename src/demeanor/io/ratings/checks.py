@@ -39,7 +39,7 @@ def repeats(rows: pd.DataFrame, sheet: Table, events: "pd.Series[bool]") -> Iter
             f"If they differ by {apart}, name the column that says so, as in --columns "
             f"{apart.split()[-1]}=HEADER. "
             "If several columns name the recording, join them, as in "
-            '--columns "recording={Couple}_{Time}". Otherwise keep one.',
+            '--columns "recording={Couple}_{Time}". If they are turns, give their start and end. Otherwise keep one.',
         )
 
     return capped((problem(case) for _, case in cases), cases.ngroups, sheet.name, "repeated rows")

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from demeanor.io.cells import are_labels, words
+from demeanor.io.names import one_spelling
 from demeanor.io.ratings.roles import is_descriptive, usual_role
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import split_rater
@@ -24,7 +25,7 @@ def find_codes(table: Table, roles: Mapping[str, str], headers: Sequence[str], v
     """
     keys = pd.DataFrame(
         {
-            role: table[roles[role]] if role in roles else ""
+            role: one_spelling(table[roles[role]]) if role in roles else ""
             for role in ("recording", "speaker", "start", "rater")
         }
     )
@@ -71,7 +72,8 @@ def _coders_differ(header: str, rows: pd.DataFrame) -> bool:
     targets = rows.groupby(["recording", "speaker", "start"])[["rater", "cell"]].nunique()
     differ = (targets.loc[targets["rater"] > 1, "cell"] > 1).mean() >= 0.2
     counts = (
-        rows.drop_duplicates(["recording", "rater"]).duplicated(["rater", "cell"]).any() or len(targets) < 4
+        "order" not in words(header)
+        or rows.drop_duplicates(["recording", "rater"]).duplicated(["rater", "cell"]).any()
     )
     return bool(differ and counts and not _describes_rater(rows))
 

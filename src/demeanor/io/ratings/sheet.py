@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import plain
+from demeanor.io.cells import SUMMARY, plain
 from demeanor.io.events import time_role
 from demeanor.io.names import recording_id
 from demeanor.io.ratings.export import Export
@@ -20,7 +20,6 @@ from demeanor.io.ratings.wide import Meaning, split_headers
 from demeanor.io.tables import Table, listed
 
 UNNAMED_CODE = "rating"
-_SUMMARIES = frozenset({"total", "totals", "sum", "mean", "means", "average", "median", "sd"})
 
 
 @dataclass(frozen=True)
@@ -116,8 +115,7 @@ def keyed(
     )
     ids = {cell: recording_id(cell) for cell in set(table[roles["recording"]])}
     table = table.adding({roles["recording"]: [ids[cell] for cell in table[roles["recording"]]]})
-    # Without the rows that a spreadsheet's user adds to sum or average the others.
-    table = table.where([name.casefold().rstrip(":") not in _SUMMARIES for name in table[roles["recording"]]])
+    table = table.where([not SUMMARY.fullmatch(name) for name in table[roles["recording"]]])
     table = table if "rater" in given else with_raters(table, roles)
     if "speaker" not in roles | given and "person" in roles and _several_people(table, roles):
         roles["speaker"] = roles["person"]

@@ -75,6 +75,8 @@ def read_turn_file(path: Path, recording: str, tiers: Sequence[str] = ()) -> Tur
     if more := len(file.faults[_MOST_FAULTS:]):
         file.warnings.append((f"{path.name} has {more} more like those.", "Correct them, and check again."))
     found = [tier._replace(labels=[turn for turn in tier.labels if turn.end > turn.start]) for tier in found]
+    if not file.script and not any(tier.labels for tier in found):
+        file.warnings.append((f"{path.name} holds no turns.", "Export it again, or move it away."))
     turns = speech_in(file, found, tiers)
     names = one_spelling([turn.speaker for turn in turns])
     file.turns = Turns(turn._replace(speaker=name) for turn, name in zip(turns, names, strict=True))

@@ -16,9 +16,10 @@ from demeanor.io.turns.stamps import unstamped
 from demeanor.io.turns.tiers import Tier, by_speaker
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-# What Teams says of itself, and a table's row of headers.
+# What a program says of itself, and a table's row of headers.
 _NOT_SPOKEN = re.compile(
-    r".{1,80} (started|stopped) transcription|(.*\t)?speaker(\t[^.?!]{1,20})+", re.IGNORECASE
+    r".{1,80} (started|stopped) transcription|Transcribed (by|with) .*|(.*\t)?speaker(\t[^.?!]{1,20})+",
+    re.IGNORECASE,
 )
 
 

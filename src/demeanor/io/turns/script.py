@@ -9,7 +9,8 @@ from demeanor.core.errors import RecordingError
 from demeanor.core.names import spelled
 from demeanor.core.turns import Turn
 from demeanor.io.names import one_spelling
-from demeanor.io.turns.names import UNSURE, names_pattern, split_names, split_within
+from demeanor.io.turns.interjections import names_pattern, split_within
+from demeanor.io.turns.names import UNSURE, split_names
 from demeanor.io.turns.source import TurnFile, checked
 from demeanor.io.turns.stamps import Line
 

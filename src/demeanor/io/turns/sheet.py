@@ -9,12 +9,12 @@ from pathlib import Path
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
-from demeanor.io.cells import SENTENCE, to_seconds, words
+from demeanor.io.cells import SUMMARY, to_seconds, words
 from demeanor.io.events import as_events, time_columns, time_role
 from demeanor.io.tables import Table, listed, read_table, unit_of
 from demeanor.io.turns.script import Said, read_lines, timed
 from demeanor.io.turns.source import TurnFile
-from demeanor.io.turns.speech import SPEAKING
+from demeanor.io.turns.speech import SPEAKING, Holds, holds
 from demeanor.io.turns.stamps import Line
 from demeanor.io.turns.tiers import Tier, by_speaker
 
@@ -37,7 +37,7 @@ _ASIDES = {
     "date",
     "path",
     "file",
-    "source",
+    "type",
 }
 # No real turns last this many seconds as a rule, and few last this few milliseconds.
 _LONG_TURN = 150
@@ -90,7 +90,8 @@ def read_sheet(file: TurnFile) -> list[Tier]:
     for row, name in enumerate(_cells(table, found, "recording")):
         rows[name].append(row)
     table = table.take(sorted(file.own(rows)))
-    # Titles, totals and remarks have no time at all.
+    table = table.where([not SUMMARY.fullmatch(name) for name in _cells(table, found, "speaker")])
+    # Titles and remarks have no time at all.
     edges = zip(*(table[found[role]] for role in ("start", "end", "duration") if role in found), strict=True)
     labelled = zip(_cells(table, found, "speaker"), _cells(table, found, "text"), strict=True)
     table = table.where([any(times) or all(said) for times, said in zip(edges, labelled, strict=True)])
@@ -151,9 +152,14 @@ def _tier_columns(file: TurnFile, table: Table, found: dict[str, str]) -> list[s
     free = {
         header: cells for header, cells in free.items() if any(re.search(r"[^\W\d]", cell) for cell in cells)
     }
-    prose = [
-        h for h, cells in free.items() if 3 * sum(bool(SENTENCE.search(cell)) for cell in cells) >= len(cells)
-    ]
+    kinds = {header: _holds(cells) for header, cells in free.items()}
+    phrases = [header for header, cells in free.items() if "".join(cells).count(" ") > len(cells)]
+    prose = [h for h in free if kinds[h] is Holds.WORDS or (kinds[h] is Holds.UNCLEAR and h in phrases)]
+    prose.sort(key=lambda header: header not in phrases)
+    # What a program calls an annotation may be words, or a coder's labels.
+    vague = words(found.get("text", "")) in (["annotation"], ["value"]) and "tier" not in found
+    if vague and _holds(table[found["text"]]) is Holds.LABELS:
+        free[found.pop("text")] = []
     named = not found.keys().isdisjoint({"speaker", "tier"})
     if not named and "text" not in found and len(prose) > 1 and all(len(free[h]) < len(table) for h in prose):
         return list(free)
@@ -174,6 +180,10 @@ def _tier_columns(file: TurnFile, table: Table, found: dict[str, str]) -> list[s
     elif unused:
         file.notes.append(f"These columns of {table.name} were not used: {listed(unused)}.")
     return []
+
+
+def _holds(cells: list[str]) -> Holds:
+    return holds(Tier("", "", [Turn(0, 0, "", cell) for cell in cells]))
 
 
 def _times(table: Table, found: dict[str, str]) -> tuple[Sequence[float], Sequence[float | None]]:

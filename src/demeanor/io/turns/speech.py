@@ -156,7 +156,7 @@ def _guess(file: TurnFile, tiers: Sequence[Tier], kinds: Sequence[Holds]) -> lis
                 over[i] > 0 and kinds[i] is not Holds.WORDS,
                 over[i] > 0 and kinds[i] is Holds.UNCLEAR,
                 round(over[i], 1),
-                bool(SPEAKING.fullmatch(tiers[i].name)),
+                spelled(tiers[i].name) == "speech",
                 i,
             ),
         )
@@ -179,11 +179,11 @@ def _lies_over(index: int, spans: dict[int, Spans], tier: Tier, kind: Holds) -> 
         Spans([pair for other, found in spans.items() if other != index for pair in found]),
     )
     shared = (own & rest).seconds
+    if kind is Holds.MARKS and spelled(tier.name) == "speech":
+        return shared
     if tier.spoken:
         # People may talk over each other for most of a short clip, but no one is heard whenever anyone is.
-        umbrella = shared >= 0.9 * max(own.seconds, rest.seconds) and (
-            len(spans) > 2 or SPEAKING.fullmatch(tier.name)
-        )
+        umbrella = shared >= 0.9 * max(own.seconds, rest.seconds) and len(spans) > 2
         return shared if kind is Holds.MARKS and umbrella else 0
     if kind is Holds.WORDS or any(label.text == SPEECH for label in tier.labels):
         return (

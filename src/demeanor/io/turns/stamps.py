@@ -18,8 +18,9 @@ _STAMP = re.compile(
     rf"|\b(?P<spoken>(?:\d+ hours? )?\d+ minutes?(?: \d+ seconds?)?)(?:{_CLOCK})?$",
     re.IGNORECASE,
 )
+NAME_END = r"(?:[^\s:?!.,;\[\]…-]|(?<=\s)(?:[A-Z]|[JS]r)\.)"
 # What may stand before a stamp as a name: a few words that do not end as speech does.
-_HEAD = re.compile(r"(?:[^\s:?!]+ ){0,7}[^\s:?!]*[^\s:?!.,;]")
+_HEAD = re.compile(rf"(?:[^\s:?!]+ ){{0,7}}[^\s:?!]*(?:{NAME_END}|\])")
 _NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
 
 
