@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from media import speech, write
 
+import demeanor
 from demeanor.core.errors import RecordingError, StudyError
 from demeanor.core.signal import RATE
 from demeanor.core.spans import Spans
@@ -189,3 +190,17 @@ def test_a_sheet_divides_a_recording_into_parts(beside, tmp_path):
     sheet.write_text("recording,start,end\nc1,4,12\n")
     with pytest.raises(StudyError, match="Write 'c01'"):
         kept(recordings, sheet)
+
+
+def test_each_part_is_analysed_with_the_roles_of_the_whole(beside, tmp_path):
+    beside((FILES / "datavyu-turns.csv").read_text())
+    (tmp_path / "parts.csv").write_text("recording,start,end,part\nc01,0,8,money\nc01,8,,kids\n")
+    (tmp_path / "roles.csv").write_text("recording,speaker,role,stretches\nc01,,wife,1s-3s\n")
+    result = demeanor.analyze(tmp_path, keep=tmp_path / "parts.csv", jobs=1)
+    assert result.turns[["recording", "speaker", "start"]].values.tolist() == [
+        ["c01_kids", "wife", 8.5],
+        ["c01_kids", "Ben", 12.5],
+        ["c01_money", "wife", 0.5],
+        ["c01_money", "Ben", 4.5],
+    ]
+    assert "passed over" not in " ".join(result.notes["note"])

@@ -130,7 +130,7 @@ def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):
 
 
 def test_memory_does_not_follow_the_length(tmp_path, monkeypatch):
-    monkeypatch.setattr(audio_module, "_BYTES_IN_MEMORY", 2**20)
+    monkeypatch.setattr("demeanor.io.channels._BYTES_IN_MEMORY", 2**20)
     samples = np.tile(SPEECH, 75)
     path = media.write(tmp_path / "a.wav", samples)
     tracemalloc.start()

@@ -10,7 +10,8 @@ from demeanor.core.arrays import Floats
 from demeanor.core.errors import RecordingError
 from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE, Signal
-from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio, side_by_side
+from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
+from demeanor.io.channels import side_by_side
 
 PER_PERSON = ".speakers"
 """A folder named `c012.speakers` is the recording `c012`, with a file per person, named for that person."""

@@ -1,31 +1,22 @@
 """Any table, as text cells with the lines that they came from."""
 
-import csv
-import io
 import itertools
 import math
-import re
-import statistics
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError, StudyError
-from demeanor.io.cells import cleaned, plain, to_number, to_seconds, to_text, unclear, words
+from demeanor.io.cells import cleaned, plain, to_number, to_seconds, unclear, words
 from demeanor.io.extent import MAX_CELLS
-from demeanor.io.text import read_bytes, read_text
+from demeanor.io.rows import IsKey, Row, find_header, frame_rows, text_rows, top_rows
+from demeanor.io.text import read_bytes
 from demeanor.io.workbooks import SPSS, WORKBOOKS, Sheet, read_spss, read_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = tuple[int, list[str]]
-"""A line number and its cells."""
-IsKey = Callable[[str], bool]
-
-_HEADER_WITHIN = 50
-_BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t]|"")*+"(?:\t|$))', re.MULTILINE)
 UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
 UNITS |= dict.fromkeys(("s", "ss", "sf", "sec", "secs", "seconds"), 1.0)
 LINES_A_FILE = 10**9
@@ -145,13 +136,13 @@ def read_table(
     With `lenient`, cells beyond the last header belong to it, as where words hold a comma without quotes.
     """
     if not isinstance(source, Path):
-        return _table("The table", _frame_rows(source), is_key, error)
+        return _table("The table", frame_rows(source), is_key, error)
     if source.suffix.lower() in WORKBOOKS + SPSS:
         sheet = _sheet(source, is_key, error)
         # SPSS numbers its cases from 1, with the names above them.
         table = _table(source.name, enumerate(sheet.rows, source.suffix.lower() not in SPSS), is_key, error)
         return replace(table, labels=dict(sheet.labels), nominal=sheet.nominal)
-    return _table(source.name, _text_rows(source, is_key, error), is_key, error, lenient)
+    return _table(source.name, text_rows(source, is_key, error), is_key, error, lenient)
 
 
 def gathered(name: str, tables: Mapping[str, Table]) -> Table:
@@ -178,12 +169,6 @@ def listed(names: Iterable[object], *, most: int = 12) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
 
-def _frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
-    frame = frame.reset_index(drop=not any(name and name not in frame for name in frame.index.names))
-    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return enumerate((list(map(to_text, row)) for row in [list(frame.columns), *values]), 1)
-
-
 def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
     content = read_bytes(path, error)
     try:
@@ -193,7 +178,7 @@ def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
         if "encoding" in str(cause):
             remedy = "Open it in SPSS in Unicode mode and save it again, or save it as CSV."
         raise error(f"{path.name} cannot be read as a {path.suffix} file: {cause}.", remedy) from cause
-    tables = [sheet for sheet in sheets if _header(_top(enumerate(sheet.rows)), is_key).keyed]
+    tables = [sheet for sheet in sheets if find_header(top_rows(enumerate(sheet.rows)), is_key).keyed]
     if len(tables) > 1:
         raise error(
             f"{path.name} has several sheets that could be the table: {listed(s.title for s in tables)}.",
@@ -202,60 +187,11 @@ def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
     return next((sheet for sheet in tables + sheets if sheet.rows), Sheet("", []))
 
 
-def _text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator[Row]:
-    text = read_text(path, error)
-
-    def fit(delimiter: str) -> tuple[bool, int]:
-        rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-        header = _header(_top(enumerate(rows)), is_key)
-        return header.keyed, len(header.cells)
-
-    delimiter = max(",;\t|", key=fit)
-    # Tab-separated files leave quotation marks as they are, unless a spreadsheet wrote them.
-    bare = delimiter == "\t" and _BARE_QUOTE.search(text)
-    lines = io.StringIO(text).readlines()
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if bare else '"')
-    done = 0
-    try:
-        for cells in reader:
-            # A stray quotation mark would swallow the rows below it, so such a record must be flawless.
-            if reader.line_num > done + 1:
-                next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
-            yield done + 1, cells
-            done = reader.line_num
-    except csv.Error as cause:
-        problem = f"{path.name}, line {done + 1}: a quotation mark is not closed, or a cell is very long."
-        raise error(problem, "Close it or remove it.") from cause
-
-
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    cells: list[str]
-    keyed: bool
-
-
-def _top(rows: Iterable[Row]) -> list[Row]:
-    return list(itertools.islice((row for row in rows if "".join(row[1]).strip()), _HEADER_WITHIN))
-
-
-def _header(top: list[Row], is_key: IsKey) -> _Header:
-    """The first row with a key, preferring one as wide as the rows around it, which a title is not."""
-    rows = []
-    for line, cells in top:
-        names = [" ".join(cleaned(cell).split()) for cell in cells]
-        while names and not names[-1]:
-            names.pop()
-        rows.append(_Header(line, names, any(name and is_key(name) for name in names)))
-    width = max(statistics.median_high([len(row.cells) for row in some] or [0]) for some in (rows, rows[-5:]))
-    return max(rows, key=lambda row: (row.keyed, len(row.cells) >= width), default=_Header(0, [], False))
-
-
 def _table(
     name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError], lenient: bool = False
 ) -> Table:
-    top = _top(rows)
-    header = _header(top, is_key)
+    top = top_rows(rows)
+    header = find_header(top, is_key)
     if not header.cells:
         raise error(f"{name} is empty.", "Check that it is the right file.")
     width = len(header.cells)

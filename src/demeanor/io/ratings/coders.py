@@ -8,10 +8,11 @@ from demeanor.core.errors import RecordingError, StudyError
 from demeanor.io.cells import to_text
 from demeanor.io.ratings.wide import PEOPLE, split_rater
 from demeanor.io.tables import Table
+from demeanor.io.turns.contents import Holds, holds
 from demeanor.io.turns.cues import has_timed_rows, read_timed_rows
 from demeanor.io.turns.eaf import read_eaf
 from demeanor.io.turns.source import TurnFile
-from demeanor.io.turns.speech import Holds, holds, names_speakers, speaker_of
+from demeanor.io.turns.speech import names_speakers, speaker_of
 from demeanor.io.turns.textgrid import read_textgrid
 from demeanor.io.turns.tiers import CODED, NOBODY, Tier
 

@@ -9,12 +9,13 @@ from demeanor.io.atomic import replacing
 from demeanor.io.names import one_spelling
 from demeanor.io.outputs import final_place
 from demeanor.io.turns.chat import read_chat
+from demeanor.io.turns.columns import is_timed_table
 from demeanor.io.turns.cues import has_timed_rows, read_subtitles, read_timed_rows
 from demeanor.io.turns.documents import read_transcript
 from demeanor.io.turns.eaf import format_eaf, read_eaf
 from demeanor.io.turns.kaldi import read_kaldi
 from demeanor.io.turns.nist import format_rttm, read_rttm, read_stm
-from demeanor.io.turns.sheet import is_timed_table, read_sheet
+from demeanor.io.turns.sheet import read_sheet
 from demeanor.io.turns.source import TurnFile
 from demeanor.io.turns.speech import speech_in
 from demeanor.io.turns.textgrid import format_textgrid, read_textgrid
