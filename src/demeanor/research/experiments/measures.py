@@ -10,7 +10,7 @@ from demeanor.core.options import as_paths
 from demeanor.models.neighbours import Neighbours
 from demeanor.models.sequence import Recurrent
 from demeanor.report import paper_figures
-from demeanor.research.emotions import provenance, testing
+from demeanor.research.emotions import evaluation, provenance
 from demeanor.research.emotions.clips import labelled_clips, speakers_of
 from demeanor.research.experiments.catalogue import Arm
 from demeanor.research.experiments.trial import Trial
@@ -69,8 +69,8 @@ def uncertainty(trial: Trial) -> Outcome:
 def detection(trial: Trial) -> Outcome:
     """EC's weighted accuracy on an emotion corpus's held-out speakers."""
     network, heard = provenance.load("paper", trial.weights)
-    clips = testing.unheard(labelled_clips(as_paths(trial.batch.sources)), heard)
-    truth, found = testing.presence_of(clips), testing.detections(clips, network)
+    clips = evaluation.held_out(labelled_clips(as_paths(trial.batch.sources)), heard)
+    truth, found = evaluation.presence_of(clips), evaluation.detections(clips, network)
     weights = resampled_weights(pd.factorize(speakers_of(clips))[0])
     figures = {
         emotion: weighted_accuracy(truth[:, index], found[:, index], weights)
