@@ -114,7 +114,7 @@ def distinct_tracks(tracks: Sequence[Audio]) -> list[Audio]:
     """Without silent tracks, and those that rise and fall just as an earlier one, as its copy would."""
     kept: dict[Audio, Floats] = {}
     for track in tracks:
-        levels = np.array([block.std() for block in blocks(track, RATE // 4)])
+        levels = np.array([block.std() for block in blocks(track, RATE)])
         pairs = ((levels[: len(other)], other[: len(levels)]) for other in kept.values())
         if levels.max() > 1e-5 and all(
             a @ b < 0.99 * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs
