@@ -28,13 +28,14 @@ def write(
     container=None,
     audio_from=None,
     options=None,
+    codec_options=None,
     title=None,
 ):
     """With `audio_from`, a video track starts at 0 and the sound that many seconds later."""
     sound = np.tile(soxr.resample(samples, RATE, rate), (av.AudioLayout(layout).nb_channels, 1))
     with av.open(path, "w", format=container, container_options=options) as file:
         file.metadata.update({"title": title} if title else {})
-        track = file.add_stream(codec, rate=rate, layout=layout)
+        track = file.add_stream(codec, rate=rate, layout=layout, options=codec_options)
         if codec in ("wmav2", "mp3"):
             track.codec_context.bit_rate = 96_000
         if audio_from is not None:

@@ -1,15 +1,17 @@
-"""Each page, opened from disk in Chromium and used as a person would."""
+"""Each page, opened from disk in a browser and used as a person would."""
 
+import re
 import shutil
 import sys
 
 import pandas as pd
 import pytest
-from media import CONVERSATION, write
+from media import CONVERSATION, speech, write
 
 import demeanor
 from demeanor.commands.demo import STUDY
 from demeanor.io.audio import read_samples
+from demeanor.report.page import data_of, write_page
 
 ODD = "é #1 50% 'a'" + ("" if sys.platform == "win32" else ' <script>"b"?')
 SPEAKER = "</script><script>alert(1)</script>"
@@ -130,7 +132,7 @@ def test_one_recording_is_the_front_page_and_plays_after_the_report_moves(page, 
     page.goto((moved / "report.html").as_uri() + "#t=12")
     page.get_by_role("button", name="Play").click()
     assert playing_from(page) == pytest.approx(12, abs=0.15)
-    assert "holds no audio or words" in page.inner_text(".privacy")
+    assert "links to the recordings" in page.inner_text(".privacy")
     page.faults[:] = [fault for fault in page.faults if "ERR_FILE_NOT_FOUND" not in str(fault)]
 
 
@@ -142,9 +144,90 @@ def test_a_lost_recording_can_be_found_again(page, tmp_path):
     page.goto((tmp_path / "out" / "report.html").as_uri() + "#t=12")
     page.wait_for_selector(".player .notice")
     page.faults.clear()
+    page.set_input_files("[type=file]", write(tmp_path / "other.wav", speech(5)))
+    page.wait_for_selector("text=the one that was analysed lasts 0:30")
     page.set_input_files("[type=file]", CONVERSATION)
     page.get_by_role("button", name="Play").click()
     assert playing_from(page) == pytest.approx(12, abs=0.15)
+
+
+def test_another_file_under_the_same_name_is_not_played_and_a_lost_like_moment_says_so(page, study, tmp_path):
+    folder = shutil.copytree(study[0], tmp_path / "sound", ignore=shutil.ignore_patterns("[sw]*"))
+    demeanor.analyze(folder, out=tmp_path / "out", jobs=1)
+    write(folder / "twin.opus", speech(5), codec="libopus")
+    (folder / f"{ODD}.opus").unlink()
+    open_recording(page, tmp_path / "out", "twin")
+    assert "This file lasts 0:05" in page.wait_for_selector(".player .notice").inner_text()
+    page.locator(".transcript li").first.click()
+    assert page.evaluate("document.querySelector('audio').paused")
+    page.get_by_role("button", name="Search the other recordings").click()
+    page.locator(".alike .moment").nth(1).click()
+    assert "has moved" in page.inner_text(".alike .notice")
+    page.faults[:] = [fault for fault in page.faults if "ERR_FILE_NOT_FOUND" not in fault]
+
+
+def test_the_transcript_follows_the_sound_but_stays_still_under_the_pointer(page, study):
+    open_recording(page, study[1], "twin")
+    page.add_style_tag(content=".transcript { max-height: 90px }")
+    scrolled = "document.querySelector('.transcript').scrollTop"
+    page.locator(".transcript li").nth(2).click()
+    before = page.evaluate(scrolled)
+    page.keyboard.press("Space")
+    for _ in range(3):
+        page.keyboard.press("Shift+ArrowRight")
+    assert page.inner_text(".transcript .now").endswith("six")
+    assert page.evaluate(scrolled) == before
+    page.mouse.move(0, 0)
+    page.keyboard.press("Shift+ArrowLeft")
+    assert page.evaluate(scrolled) > before
+
+
+def test_the_index_is_as_it_was_left_after_going_back(page, study):
+    page.goto((study[1] / "report.html").as_uri())
+    page.get_by_role("searchbox").fill("synthetic")
+    page.get_by_label("Emotion to show").select_option("sadness")
+    left = page.inner_text(".index")
+    page.locator(".index a").first.click()
+    page.wait_for_selector(".lane")
+    page.go_back()
+    assert page.get_by_label("Emotion to show").input_value() == "sadness"
+    assert page.inner_text(".index") == left
+
+
+def test_the_index_finds_a_status_and_has_room_for_six_codes(page, study, tmp_path):
+    data = data_of(study[1] / "report.html")
+    names = ["acceptance", "blame", "positive affect", "negative affect", "sadness shown", "use of humour"]
+    data["scales"] = [data["scales"][0] | {"code": name} for name in names]
+    data["recordings"][-1]["id"] = "broken"
+    data["recordings"][0] |= {"id": "problem-solving"}
+    write_page(tmp_path / "index.html", "study", "", data)
+    page.goto((tmp_path / "index.html").as_uri())
+    assert page.locator(".scrolls").evaluate(
+        "(box) => box.scrollWidth <= box.clientWidth && box.clientWidth > 1100"
+    )
+    for status in ("problem", "not analysed", "ok"):
+        page.get_by_role("searchbox").fill(status)
+        rows = page.locator(".index tbody tr").all_inner_texts()
+        assert len(rows) == (8 if status == "ok" else 1)
+        assert all(re.search(rf"\s{status}\s", row) for row in rows)
+
+
+def test_every_page_works_in_firefox(firefox_tab, study, rated, tmp_path):
+    tab = firefox_tab
+    tab.goto((study[1] / "report.html").as_uri())
+    tab.click("[type=search]")
+    tab.keyboard.type("twin")
+    tab.click(".index a")
+    tab.click(".transcript li:nth-child(4)")
+    tab.wait_for_function("() => document.querySelector('audio').currentTime > 9.5")
+    tab.keyboard.press("Space")
+    assert tab.inner_text("h1") == "twin" and tab.inner_text(".transcript .now").endswith("four")
+    tab.click(".alike button")
+    assert tab.inner_text(".alike a") == ODD
+    demeanor.evaluate(*rated, out=tmp_path, recipe="ridge", jobs=1)
+    tab.goto((tmp_path / "report.html").as_uri())
+    assert tab.evaluate("document.querySelectorAll('.case').length") == 16
+    assert not tab.faults
 
 
 def test_a_shared_copy_holds_no_sound_words_or_paths(page, study, model, tmp_path):
@@ -152,7 +235,7 @@ def test_a_shared_copy_holds_no_sound_words_or_paths(page, study, model, tmp_pat
     for _ in range(2):
         demeanor.analyze(folder, out=tmp_path, model=model, share=True, jobs=1)
     for path in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
-        assert path.suffix in (".csv", ".html", ".json", ".rttm", ".TextGrid")
+        assert path.suffix in (".csv", ".html", ".json", ".lock", ".rttm", ".TextGrid")
         for secret in ("onerror=alert", folder.parent.name, "sound #", "sound%20%23", "wrecked.wav"):
             assert secret not in path.read_text(encoding="utf-8"), path
     open_recording(page, tmp_path, ODD)

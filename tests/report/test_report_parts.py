@@ -17,7 +17,7 @@ from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.speech import Speech
 from demeanor.report.codes import explain
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
-from demeanor.report.playback import browsers_play
+from demeanor.report.playback import probe
 
 
 def test_the_pair_table_gives_each_speaker_their_own_figures():
@@ -64,8 +64,9 @@ def test_samples_are_whole_windows_on_the_clock_of_the_file():
     ("name", "settings", "plays"),
     [
         ("a.WAV", {}, True),
-        ("a.mp3", {"codec": "libmp3lame"}, True),
+        ("a.mp3", {"codec": "libmp3lame"}, False),
         ("a.mp4", {"codec": "aac", "audio_from": 0}, True),
+        ("a.mp4", {"codec": "aac", "audio_from": 0.5}, False),
         ("a.wav", {"codec": "adpcm_ms"}, False),
         ("a.wav", {"layout": "quad"}, False),
         ("a.m4a", {"codec": "alac"}, False),
@@ -74,8 +75,8 @@ def test_samples_are_whole_windows_on_the_clock_of_the_file():
 )
 def test_what_browsers_play_depends_on_the_codec_too(tmp_path, name, settings, plays):
     path = write(tmp_path / name, speech(1), **settings)
-    assert browsers_play(Recording("a", (path,))) == plays
-    assert not browsers_play(Recording("a", (path, path)))
+    assert probe(Recording("a", (path,))).sound == plays
+    assert not probe(Recording("a", (path, path))).sound
 
 
 def test_a_figure_draws_its_table_and_gives_the_same_bytes_each_time(tmp_path):
@@ -96,3 +97,19 @@ def test_the_timeline_figure_has_a_panel_for_each_speaker_of_one_recording():
     assert [axes.get_title("left") for axes in demeanor.plots.timeline(table, "r").axes] == ["A", "B"]
     with pytest.raises(demeanor.DemeanorError, match="no recording 'x'"):
         demeanor.plots.timeline(table, "x")
+
+
+@pytest.mark.filterwarnings("error")
+def test_long_labels_leave_room_for_the_axes_and_stay_in_the_figure():
+    long = ["Native Hawaiian or Other Pacific Islander", "x" * 200, "White"]
+    figures = (
+        "correlation correlation_low correlation_high baseline coder_vs_rest model_vs_rest bias mean_error"
+    )
+    table = pd.DataFrame({"recipe": "auto", "code": long, "attribute": "race", "subgroup": long, "n": 9})
+    table = table.assign(**dict.fromkeys([*figures.split(), "rating", "score", "rated"], (0.1, 0.2, 0.3)))
+    for name in ("subgroups", "verdicts", "model_against_coders", "learning_curves"):
+        figure = getattr(demeanor.plots, name)(table)
+        figure.draw_without_rendering()
+        assert min(axes.bbox.width for axes in figure.axes) > 1.5 * figure.dpi
+        drawn = figure.get_tightbbox()
+        assert drawn.x0 >= 0 and drawn.x1 <= figure.get_figwidth()

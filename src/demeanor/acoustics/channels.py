@@ -32,7 +32,9 @@ def mix(samples: Floats, background: Floats, *, snr_db: float) -> Floats:
 
 def band_pass(samples: Floats, low: float, high: float) -> Floats:
     hertz = _frequencies(len(samples)).astype(float) + 1
-    return _filtered(samples, (((1 + (low / hertz) ** 8) * (1 + (hertz / high) ** 32)) ** -0.5).astype(np.float32))
+    return _filtered(
+        samples, (((1 + (low / hertz) ** 8) * (1 + (hertz / high) ** 32)) ** -0.5).astype(np.float32)
+    )
 
 
 def _frequencies(length: int) -> Floats:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -12,7 +11,6 @@ from demeanor.core.keys import key_of, source_key
 from demeanor.core.options import AnalyzeOptions, AnyPath, AnyTable, Paths, as_paths, command
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import SAMPLES
-from demeanor.io.cache import Cache
 from demeanor.io.outputs import check_writable, drafting
 from demeanor.listening.batch import Batch
 from demeanor.listening.steps import MIN_SNR_DB
@@ -20,7 +18,6 @@ from demeanor.models.folder import model_key
 from demeanor.models.scorer import load_scorer
 from demeanor.report.analysis import page_files, write_report
 from demeanor.report.annotations import annotation_files, write_annotations
-from demeanor.report.playback import browsers_play
 from demeanor.report.results import checked_exports, note_table
 from demeanor.report.sharing import without_details, without_words
 from demeanor.report.tables import Analysis, tabulate
@@ -73,33 +70,12 @@ def analyze(
     if rated and analysis.codes is not None:
         analysis = replace(analysis, codes=beside_ratings(analysis.codes, rated))
     if out is not None:
-        unplayable = () if share else _unplayable(conversations)
         with drafting(Path(out), "analyze", share=share) as draft:
             analysis.write(draft.path, export)
             for conversation in conversations:
                 write_annotations(conversation, draft, version, share=share)
-            write_report(
-                conversations,
-                analysis.tables,
-                draft,
-                version,
-                scorer=scorer,
-                unplayable=unplayable,
-                shared=share,
-            )
+            write_report(conversations, analysis.tables, draft, version, scorer=scorer, shared=share)
     return analysis
-
-
-def _unplayable(conversations: Sequence[Conversation]) -> set[str]:
-    """Cached, so that a rerun opens no sound file."""
-    cache = Cache.open()
-    return {
-        c.id
-        for c in conversations
-        if not cache.data(
-            key_of(c.content, c.recording.paths[0].suffix, "plays"), partial(browsers_play, c.recording)
-        )
-    }
 
 
 def _too_noisy(conversations: Sequence[Conversation]) -> list[Problem]:

@@ -1,5 +1,6 @@
 """Where a model does well or badly, and whether more ratings would help it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from demeanor.study.study import Study
 
 _SHARES = (0.25, 0.5, 0.75)
 _FEWEST_GROUPS = 4
-_MOST_CATEGORIES = 8
+_MOST_CATEGORIES, _MOST_NAMES, _FEWEST_CASES = 8, 20, 3
 # A gain in correlation this large, from half of the ratings to all, suggests that more would help too.
 _STILL_RISING = 0.02
 
@@ -63,7 +64,8 @@ def more_would_help(curve: Sequence[CurvePoint], code: str) -> str:
         return ""
     if not points[-1].correlation_low > 0:
         return "unknown"
-    return "probably" if points[-1].correlation - points[-3].correlation > _STILL_RISING else "little"
+    half, most, whole = (point.correlation for point in points[-3:])
+    return "probably" if whole - half > _STILL_RISING and whole >= most else "little"
 
 
 def subgroups(predictions: Predictions) -> Iterator[Subgroup]:
@@ -86,7 +88,7 @@ def subgroups(predictions: Predictions) -> Iterator[Subgroup]:
 
 
 def _partitions(study: Study) -> Iterator[tuple[str, np.ndarray]]:
-    """By role and by each attribute. One with many numbers is cut at its median, one with many names skipped."""
+    """By role and by each attribute. One with many numbers is cut at its median, and rare names are pooled."""
     columns = {"speaker": np.array([subject.speaker for subject in study.subjects])}
     columns |= {name: study.attribute(name) for name in study.subjects[0].attributes}
     for name, labels in columns.items():
@@ -96,3 +98,8 @@ def _partitions(study: Study) -> Iterator[tuple[str, np.ndarray]]:
         elif count > 1 and name != "speaker" and (numbers := study.numbers(name)) is not None:
             cut = np.nanmedian(numbers)
             yield name, np.select([numbers <= cut, numbers > cut], [f"up to {cut:g}", f"over {cut:g}"], "")
+        elif count > 1:
+            commonest = Counter(labels[labels != ""]).most_common(_MOST_NAMES)
+            common = [label for label, cases in commonest if cases >= _FEWEST_CASES]
+            rest = count - len(common)
+            yield name, np.where(np.isin(labels, ["", *common]) | (rest == 1), labels, f"{rest} rarer values")

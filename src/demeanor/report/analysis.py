@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +15,7 @@ from demeanor.models.scorer import Scorer
 from demeanor.report.codes import explain, headlines, packed_times, scales
 from demeanor.report.likeness import Likeness
 from demeanor.report.page import FRONT_PAGE, Data, records, to_url, write_page
-from demeanor.report.playback import AUDIO, playable_copy, sound_urls
+from demeanor.report.playback import AUDIO, media_data, playable_copy, playback_of, sound_urls
 
 log = logging.getLogger(__name__)
 _PAGES, _SAMPLES = "pages", "samples.js"
@@ -35,31 +35,36 @@ def write_report(
     version: str,
     *,
     scorer: Scorer | None = None,
-    unplayable: Collection[str] = (),
     shared: bool = False,
 ) -> None:
-    """`tables` are those of an `Analysis`, by name. The `unplayable` recordings get a copy that browsers play.
+    """`tables` are those of an `Analysis`, by name. A recording that browsers cannot play gets a copy.
 
     A page stays as it is unless its recording or the `version` has changed. A `shared` report has no sound.
     """
     rows = _by_recording(tables)
+    general = rows.pop("", None) or {"problems": [], "notes": []}
     several = len(rows) > 1 or not conversations
     folder = _PAGES if several else ""
     likeness = Likeness(conversations)
     searchable = likeness.recordings if len(likeness.recordings) > 1 and not shared else []
     words = any(turn.text for conversation in conversations for turn in conversation.turns)
-    holds = {"audio": bool(unplayable), "words": words}
+    playback = {each.id: playback_of(each.recording, each.content) for each in conversations}
+    audible = {each.id for each in conversations if each.recording.paths and not shared}
+    copied = {name for name in audible if not playback[name].sound}
+    holds = {"audio": bool(copied), "words": words}
     common = {"scales": scales(scorer) if scorer else [], "shared": shared, "holds": holds}
     links = {}
     for conversation in progress(conversations, "Writing the report"):
         name, own = conversation.id, rows[conversation.id]
-        sound = playable_copy(conversation, draft) if name in unplayable else conversation.recording.paths[0]
-        urls = [] if shared else sound_urls(sound, draft.out / folder, draft.out)
-        links[name] = to_url(f"{name}.html"), urls
+        sound = playable_copy(conversation, draft) if name in copied else conversation.recording.files[0]
+        urls = sound_urls(sound, draft.out / folder, draft.out) if name in audible else []
+        media = media_data(conversation.seconds, playback[name], urls)
+        links[name] = to_url(f"{name}.html"), media
         page = {
             **common,
             **own,
-            "sound": urls,
+            **{kind: own[kind] + general[kind] * (not several) for kind in ("problems", "notes")},
+            "media": media,
             "index": f"../{FRONT_PAGE}" if several else None,
             "samples": _SAMPLES if name in searchable else None,
         }
@@ -73,8 +78,8 @@ def write_report(
         likeness.write_script(draft.path / folder / _SAMPLES, links)
     if several:
         index = _index(conversations, rows, likeness.places())
-        write_page(draft.path / FRONT_PAGE, "study", "Recordings", common | {"recordings": index})
-    _say_what_it_holds(draft.out, copies=len(unplayable), words=words)
+        write_page(draft.path / FRONT_PAGE, "study", "Recordings", common | general | {"recordings": index})
+    _say_what_it_holds(draft.out, copies=len(copied), words=words)
 
 
 def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, list[Data]]]:
@@ -94,6 +99,7 @@ def _heard(conversation: Conversation) -> Data:
         "id": conversation.id,
         "seconds": round(conversation.seconds, 2),
         "named": conversation.named,
+        "recogniser": conversation.recogniser,
         "turns": [
             (round(start, 2), round(end, 2), places[speaker], text)
             for start, end, speaker, text in conversation.turns
@@ -119,6 +125,7 @@ def _index(
             "place": places.get(name),
             "speakers": rows[name]["speakers"],
             "problems": rows[name]["problems"],
+            "notes": rows[name]["notes"],
             "codes": [{key: entry[key] for key in _IN_INDEX} for entry in headlines(rows[name]["codes"])],
         }
         for name in sorted(rows)
@@ -129,7 +136,10 @@ def _say_what_it_holds(out: Path, *, copies: int, words: bool) -> None:
     advice = "Keep it as private as the recordings, or use --share."
     if copies:
         log.warning(
-            "%s holds audio: copies of what browsers cannot play (%d in all). %s", out / AUDIO, copies, advice
+            "%s holds audio: copies of what browsers cannot play exactly (%d in all). %s",
+            out / AUDIO,
+            copies,
+            advice,
         )
     if words:
         log.warning("%s holds the words that were said. %s", out, advice)

@@ -9,7 +9,7 @@ import numpy as np
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation
 from demeanor.encoders.manifold import SAMPLES
-from demeanor.report.page import to_json
+from demeanor.report.page import Data, to_json
 from demeanor.stats.pca import principal_axes
 
 _MOST_SAMPLES = 50_000
@@ -39,7 +39,7 @@ class Likeness:
         points = means @ principal_axes(means)[1][:, :2]
         return dict(zip(windows, (points / (np.abs(points).max() or 1)).round(3).tolist(), strict=True))
 
-    def write_script(self, path: Path, links: Mapping[str, tuple[str, Sequence[str]]]) -> None:
+    def write_script(self, path: Path, links: Mapping[str, tuple[str, Data]]) -> None:
         """The samples at a byte for each axis, which a page searches. `links` are to each page and its sound."""
         step = -(-sum(map(len, self._samples.values())) // _MOST_SAMPLES)
         kept = {voice: frames[::step] for voice, frames in self._samples.items()}

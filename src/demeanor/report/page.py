@@ -3,6 +3,8 @@
 import html
 import json
 import os
+import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -15,23 +17,50 @@ from demeanor.report.palette import EMOTION_COLOURS, SHADED
 
 Data = dict[str, Any]
 FRONT_PAGE = "report.html"
+_TEMPLATES = Path(__file__).with_name("templates")
 _SCRIPTS = {
-    "recording": ("player", "strips", "timeline", "scores", "alike", "recording"),
+    "recording": ("player", "strips", "timeline", "transcript", "scores", "alike", "recording"),
     "study": ("charts", "map", "study"),
     "evaluation": ("charts", "evaluation"),
+    "roles": ("naming", "roles"),
 }
+_ON_DISK = "img-src data:; media-src 'self' file: blob: data:; script-src 'self' file: 'unsafe-inline'"
 
 
 def write_page(path: Path, kind: str, title: str, data: Data) -> None:
-    """`path` lies in a draft folder. The scripts put `data` on the page only as text."""
-    page = Template(_template("page.html")).substitute(
-        title=html.escape(title),
-        style=_template("page.css"),
-        data=to_json(data | {"colours": EMOTION_COLOURS, "shaded": SHADED}),
-        script="\n".join(_template(f"{name}.js") for name in ("page", *_SCRIPTS[kind])),
-    )
+    """`path` lies in a draft folder."""
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(page.encode(errors="replace"))
+    path.write_bytes(render(title, data, scripts_of(kind)))
+
+
+def render(title: str, data: Data, parts: Sequence[Path], allowed: str = _ON_DISK) -> bytes:
+    """`parts` are styles, and scripts that run as one. They put `data` on the page only as text.
+
+    `allowed` says what the page may load, as a content security policy.
+    """
+    parts = [_TEMPLATES / "page.css", _TEMPLATES / "page.js", *parts]
+    page = Template(_text(_TEMPLATES / "page.html")).substitute(
+        title=html.escape(title),
+        allowed=allowed,
+        style="\n".join(_text(part) for part in parts if part.suffix == ".css"),
+        data=to_json(data | {"colours": EMOTION_COLOURS, "shaded": SHADED}),
+        script="\n".join(_text(part) for part in parts if part.suffix == ".js"),
+    )
+    return page.encode(errors="replace")
+
+
+def scripts_of(kind: str) -> list[Path]:
+    return list(map(script, _SCRIPTS[kind]))
+
+
+def script(name: str) -> Path:
+    return _TEMPLATES / f"{name}.js"
+
+
+def data_of(page: Path) -> Data:
+    """What a page was written with. Empty if there is no such page."""
+    found = page.is_file() and re.search(rb'type="application/json">([^<]*)<', page.read_bytes())
+    return json.loads(found[1]) if found else {}
 
 
 def to_json(data: object) -> str:
@@ -50,5 +79,5 @@ def to_url(relative: str) -> str:
 
 
 @cache
-def _template(name: str) -> str:
-    return (Path(__file__).with_name("templates") / name).read_text(encoding="utf-8")
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

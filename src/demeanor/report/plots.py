@@ -1,6 +1,7 @@
 """Figures for papers and notebooks. Each takes a table of a command's result, and returns a `Figure`."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from demeanor.report.saving import save_figure
 __all__ = ["learning_curves", "model_against_coders", "save_figure", "subgroups", "timeline", "verdicts"]
 
 _PANELS_ACROSS = 3
+# A long label is wrapped, or it would squeeze the axes to nothing.
+_LABEL_WIDTH, _LABEL_LINES, _LINE_INCHES = 30, 3, 0.18
 _WITH_MEAN = "Correlation with the coders' mean"
 
 
@@ -44,7 +47,8 @@ def timeline(table: pd.DataFrame, recording: str) -> Figure:
 
 def verdicts(table: pd.DataFrame) -> Figure:
     """From `Evaluation.evaluation`: each code's agreement with the coders, beside a baseline and a coder."""
-    figure = Figure(figsize=(8, 1.5 + 0.4 * len(table)), layout="constrained")
+    names = _wrapped(_titles(table))
+    figure = Figure(figsize=(9, 1.5 + _height(names)), layout="constrained")
     left, right = figure.subplots(1, 2, sharex=True, sharey=True)
     lines = np.arange(len(table))
     left.hlines(lines, table["correlation_low"], table["correlation_high"], color=BLUE)
@@ -54,7 +58,7 @@ def verdicts(table: pd.DataFrame) -> Figure:
         *right.plot(table["coder_vs_rest"], lines, "D", color=VERMILION, fillstyle="none", label="one coder"),
     ]
     right.plot(table["model_vs_rest"], lines, "o", color=BLUE)
-    left.set_yticks(lines, _titles(table), parse_math=False)
+    left.set_yticks(lines, names, parse_math=False)
     left.set(xlabel=_WITH_MEAN, xlim=(min(left.get_xlim()[0], 0), 1.02), ylim=(len(table) - 0.5, -0.5))
     right.set_xlabel("Correlation with the other coders")
     for axes in (left, right):
@@ -89,19 +93,32 @@ def learning_curves(table: pd.DataFrame) -> Figure:
 def subgroups(table: pd.DataFrame) -> Figure:
     """From `Evaluation.subgroups`: how far the scores of each subgroup lie from the coders', and which way."""
     figure = Figure(layout="constrained")
-    count = len(table[["attribute", "subgroup"]].drop_duplicates())
-    for axes, rows in _panels(figure, table, height=1.4 + 0.3 * count, width=4.5):
+    height = _height(_subgroup_names(table.drop_duplicates(["attribute", "subgroup"])))
+    for axes, rows in _panels(figure, table, height=1.4 + height, width=5.5):
         lines = np.arange(len(rows))
         axes.axvline(0, color=GREY, linewidth=1, linestyle=":")
         marks = [
             *axes.plot(rows["bias"], lines, "o", color=BLUE, label="score minus rating"),
             *axes.plot(rows["mean_error"], lines, "s", color=GREY, label="mean error"),
         ]
-        names = [f"{row.attribute}: {row.subgroup} (n = {row.n})" for row in rows.itertuples()]
-        axes.set_yticks(lines, names, parse_math=False)
+        axes.set_yticks(lines, _subgroup_names(rows), parse_math=False)
         axes.set(xlabel="Points of the scale", ylim=(len(rows) - 0.5, -0.5))
     figure.legend(handles=marks, loc="outside lower center", ncols=2, frameon=False)
     return figure
+
+
+def _subgroup_names(table: pd.DataFrame) -> list[str]:
+    names = _wrapped(f"{row.attribute}: {row.subgroup}" for row in table.itertuples())
+    return [f"{name} (n = {n})" for name, n in zip(names, table["n"], strict=True)]
+
+
+def _wrapped(labels: Iterable[str]) -> list[str]:
+    return [textwrap.fill(label, _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder="…") for label in labels]
+
+
+def _height(labels: list[str]) -> float:
+    """Inches for evenly spaced rows, each with room for the tallest label."""
+    return len(labels) * _LINE_INCHES * (2 + max((label.count("\n") for label in labels), default=0))
 
 
 def _panels(
@@ -125,5 +142,5 @@ def _titles(table: pd.DataFrame) -> pd.Series:
 
 
 def _finish(axes: Axes, title: str) -> None:
-    axes.set_title(title, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
+    axes.set_title(_wrapped([title])[0], loc="left", fontsize="medium", fontweight="bold", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,15 +1,17 @@
 """The page on which a person listens to each voice and names it."""
 
 import base64
-from collections.abc import Sequence
+import io
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Problem
-from demeanor.io.atomic import replacing
+from demeanor.core.keys import key_of
 from demeanor.io.cells import FORMULA
+from demeanor.io.encoding import encode
+from demeanor.report.page import write_page
 
 
 @dataclass(frozen=True)
@@ -18,32 +20,40 @@ class Card:
 
     recording: str
     speaker: str
+    named: bool
+    """Whether `speaker` is the lab's own name for the voice, and not our number."""
     role: str
     seconds: float
     stretches: str
-    clips: Sequence[bytes]
-    """MP3."""
+    clips: Sequence[Sequence[float]]
+    """The start and end of each."""
+    sounds: Sequence[str] = ()
+    """The clips as `embedded` sound, for a page that cannot reach the recording."""
     alike: Sequence[int] = ()
+
+
+def embedded(clip: Floats) -> str:
+    file = io.BytesIO()
+    encode(clip * (0.7 / (abs(clip).max() + 1e-6)), file, container="mp3", codec="mp3", bit_rate=24_000)
+    return f"data:audio/mpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def write_roles_page(
     path: Path,
     cards: Sequence[Card],
     *,
-    choices: Sequence[str],
+    rated: Mapping[str, Sequence[str]],
     kept: Sequence[Sequence[str]],
     problems: Sequence[Problem],
 ) -> None:
-    """`choices` get the number keys. `kept` are rows of roles.csv for other recordings, saved as they are."""
-    templates = Environment(
-        loader=PackageLoader("demeanor.report"), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["base64"] = lambda clip: base64.b64encode(clip).decode()
-    fields = [
-        {name: getattr(card, name) for name in ("recording", "speaker", "stretches", "alike")}
-        for card in cards
-    ]
-    data = {"cards": fields, "choices": choices, "kept": kept, "formula": FORMULA.pattern}
-    page = templates.get_template("roles.html").render(cards=cards, problems=problems, data=data)
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+    """`rated` has the sheet's names for each recording. `kept` are rows of roles.csv for other recordings."""
+    data = {
+        "cards": list(map(vars, cards)),
+        "rated": list(rated.items()),
+        "kept": kept,
+        "problems": [problem._asdict() for problem in problems],
+        "formula": FORMULA.pattern,
+        # What the browser remembers goes with the voices, and gives way to a newer roles.csv.
+        "draft": key_of([(card.recording, card.stretches, card.role) for card in cards]),
+    }
+    write_page(path, "roles", "Name the voices", data)

@@ -2,8 +2,8 @@
 const MOST_ALIKE = 4, LONGEST_SAMPLE = 12;
 
 function alikeCard() {
-  const body = h(".alike", h("button", { onclick: load }, "Search the other recordings"));
-  function load() {
+  const body = h(".alike", h("button", { onclick: search }, "Search the other recordings"));
+  function search() {
     const onerror = () => fill(body, h("p.notice", `${data.samples} is no longer beside this page.`));
     document.head.append(h("script", { src: data.samples, onload: () => followAlike(body), onerror }));
   }
@@ -37,7 +37,7 @@ function followAlike(body) {
     const first = h("li", momentButton(() => play(here.opens, endOf(here)), clock(here.opens)), h("strong", "This one"), h("span", here.speaker));
     fill(body, h("ul", first, nearestTo(here).map(alikeItem)));
   }
-  watch(update);
+  watch(body, update);
   update(player.time);
 }
 
@@ -45,18 +45,17 @@ function followAlike(body) {
 const endOf = ({ opens, closes }) => Math.min(closes, opens + LONGEST_SAMPLE);
 
 function alikeItem(sample) {
-  const [page, urls] = window.samples.links[sample.id];
+  const [page, media] = window.samples.links[sample.id];
+  const state = h("div", { role: "alert" });
   function listen() {
-    audio.pause();
+    player.media.pause();
     player.other?.pause();
-    const sound = (player.other = soundFrom(urls));
-    item.querySelector("audio")?.remove();
-    item.append(sound);
+    const sound = (player.other = mediaElement({ ...media, picture: false }, (reason) => fill(state, h("p.notice", reason))));
+    fill(state, sound);
     sound.currentTime = sample.opens;
     sound.addEventListener("timeupdate", () => sound.currentTime >= endOf(sample) && sound.pause());
     start(sound);
   }
   const link = h("a", { href: `${page}#t=${sample.opens}` }, sample.id);
-  const item = h("li", momentButton(listen, clock(sample.opens)), link, h("span", sample.speaker));
-  return item;
+  return h("li", momentButton(listen, clock(sample.opens)), link, h("span", sample.speaker), state);
 }

@@ -27,12 +27,12 @@ function studyMap(placed) {
     const means = placed.map((each) => known(valuesOf(each))).map((v) => (v.length ? sum(v) / v.length : null));
     const range = known(means).length ? extent(known(means)) : [null, null], share = linear(range, [0, 1]);
     dots.forEach((dot, i) => {
-      dot.style.fill = means[i] == null ? "white" : shade(share(means[i]));
+      dot.style.fill = means[i] == null ? "var(--paper)" : shade(share(means[i]));
       dot.caption = `${name} ${format(means[i])}`;
     });
     fill(legend, format(range[0]), h("span", { style: `background:linear-gradient(to right in oklab,${RAMP})` }), format(range[1]));
   }
-  const choice = h("select", { onchange: colour }, measures.map(([name]) => h("option", name)));
+  const choice = lasting("colour", h("select", { onchange: colour }, measures.map(([name]) => h("option", name))));
   colour();
   const node = card("Map", "Recordings that sound alike lie close, whether for their behaviour, voices or room.",
     h("svg.map", { viewBox: "0 0 400 300", role: "img", "aria-label": "Map of the recordings" }, dots),

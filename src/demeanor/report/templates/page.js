@@ -18,7 +18,7 @@ function h(spec, ...parts) {
 }
 
 function fill(node, ...children) {
-  node.replaceChildren();
+  if (node.firstChild) node.replaceChildren();
   for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
   return node;
 }
@@ -51,24 +51,57 @@ const table = (heads, rows) =>
 const BADGES = { "as good as a coder": "good", "useful with checking": "fair", ok: "good", yes: "good", no: "plain" };
 const badge = (text, kind = BADGES[text] ?? "poor") => h(`span.badge.${kind}`, text);
 
-const problemNotice = ({ recording, problem, remedy }) =>
-  h("p.notice", h("strong", recording && !problem.includes(recording) ? `${recording}: ` : "", problem), " ", remedy);
+const keyHelp = (keys) => h("span.keys", keys.map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)));
 
+/** A page says what its folder holds, and never what it lacks, as other files may have joined it since. */
 function privacy() {
-  if (data.shared) return h("p.privacy", "Fit to share: no audio, words or file paths. Ids and speakers’ names remain.");
+  if (data.shared) return h("p.privacy", "These pages and tables have no audio, words or file paths. Ids and speakers’ names remain.");
   const held = [data.holds?.audio && "audio", data.holds?.words && "the words that were said"].filter(Boolean);
   if (held.length) return h("p.privacy.private", `Keep private: this folder holds ${held.join(" and ")}.`);
-  return data.holds && h("p.privacy", "This report holds no audio or words. It plays the recordings where they lie.");
+  return data.holds && h("p.privacy", "It links to the recordings where they lie. For a copy to pass on, use --share.");
 }
 
-function show({ back, title, facts }, ...body) {
-  const trail = h("nav", h("span.brand", "demeanor"), back && h("a", { href: back }, "All recordings"));
+function show({ back, title, facts, aside = privacy() }, ...body) {
+  const trail = h("nav.trail", h("span.brand", "demeanor"), back && h("a", { href: back }, "All recordings"));
   const heading = h("div", trail, h("h1", title), h("p.facts", facts.filter(Boolean).join(" · ")));
-  document.body.append(h("main", h("header.top", heading, privacy()), body));
+  document.body.append(h("main", h("header.top", heading, aside), body));
 }
 
-function problemList(problems, most = 3) {
-  const rest = problems.slice(most);
-  const more = rest.length > 0 && h("details.more", h("summary", count(rest.length, "more problem")), rest.map(problemNotice));
-  return [problems.slice(0, most).map(problemNotice), more];
+/** The first few of some nodes, and the rest on request. */
+function firstOf(nodes, most, noun) {
+  const rest = nodes.slice(most);
+  return [nodes.slice(0, most), rest.length > 0 && h("details.more", h("summary", count(rest.length, `more ${noun}`)), rest)];
 }
+
+const about = (recording, text) => (recording && !text.includes(recording) ? `${recording}: ${text}` : text);
+
+/** Problems with one remedy are shown as one. */
+function problemList(problems, most = 3) {
+  const notices = [...Map.groupBy(problems, ({ remedy }) => remedy)].map(([remedy, [first, ...rest]]) =>
+    h(".notice", h("p", h("strong", about(first.recording, first.problem)), " ", h("span.remedy", remedy)),
+      rest.length > 0 && h("details", h("summary", `${rest.length.toLocaleString("en")} more like this`),
+        rest.map(({ recording, problem }) => h("p", about(recording, problem))))));
+  return firstOf(notices, most, "problem");
+}
+
+/** A note that many recordings have is shown once. */
+function noteList(notes, most = 5) {
+  const lines = [...Map.groupBy(notes, ({ note }) => note)].map(([note, same]) => {
+    const ids = same.map(({ recording }) => recording).filter(Boolean);
+    return h("p.note.remedy", { title: ids.slice(0, 50).join(", ") }, about(ids.length > 1 ? count(ids.length, "recording") : ids[0], note));
+  });
+  return firstOf(lines, most, "note");
+}
+
+const noteCard = (notes) => notes?.length > 0 && card("Notes", "How things were read, and what was passed over.", noteList(notes));
+
+/** Going back to a page finds a control as it was left. A browser would restore it too late for the page to see. */
+function lasting(name, control) {
+  const property = control.type === "checkbox" ? "checked" : "value";
+  control.autocomplete = "off";
+  control[property] = history.state?.[name] ?? control[property];
+  control.addEventListener("input", () => keep({ [name]: control[property] }));
+  return control;
+}
+
+const keep = (state) => history.replaceState({ ...history.state, ...state }, "");

@@ -1,22 +1,4 @@
 // The page of one recording.
-function transcriptCard() {
-  const lines = data.turns.map(([opens, , place, text]) =>
-    h(`li.voice${place % 3}`, { onclick: () => getSelection().isCollapsed && play(opens) },
-      h("time", clock(opens)), h("p", h("strong", data.speakers[place].speaker), " ", text)));
-  const list = h("ol.transcript", { tabindex: 0, "aria-label": "Transcript" }, lines);
-  let current;
-  watch((time) => {
-    const begun = data.turns.findLastIndex(([opens]) => opens <= time + 0.01);
-    const open = data.turns.findLastIndex(([opens, closes]) => opens <= time + 0.01 && time < closes);
-    const line = lines[open < 0 ? begun : open];
-    if (line === current) return;
-    current?.classList.remove("now");
-    (current = line)?.classList.add("now");
-    if (line) list.scrollTop = line.offsetTop - list.clientHeight / 3;
-  });
-  return card("What was said", null, list);
-}
-
 function pairCard() {
   const speakers = distinct(data.pairs.map(({ speaker }) => speaker));
   const own = speakers.map((name) => data.pairs.find(({ speaker }) => speaker === name));
@@ -48,23 +30,25 @@ function qualityCard() {
     h("p.hint", `Speakers found by: ${data.speakers[0].found_by}.`, unnamed));
 }
 
+load(data);
 const scores = data.scales.map(scoreCard);
 const cards = [
-  data.turns.some((turn) => turn[3]) && transcriptCard(),
+  data.turns.some((turn) => turn[3]) && card("What was said", wordsHint(data), transcript(data)),
   data.pairs.length > 0 && pairCard(),
   qualityCard(),
   data.samples && alikeCard(),
+  noteCard(data.notes),
 ].filter(Boolean);
 // Each code's card is about as tall as one of the others.
 const besideScores = cards.splice(0, scores.length);
 show(
   { back: data.index, title: data.id, facts: [clock(data.seconds), count(data.speakers.length, "speaker"), count(data.turns.length, "turn")] },
-  data.problems.map(problemNotice),
-  timelineCard(),
+  problemList(data.problems),
+  h(".stage", timelineCard(), picture),
   h(".split", h(".stack", scores), h(".stack", besideScores)),
   h(".across", cards),
 );
-if (data.sound.length) document.body.append(playerBar());
+if (data.media.urls.length) document.body.append(playerBar());
 const goToLink = () => seek(+location.hash.replace("#t=", "") || 0);
 addEventListener("hashchange", goToLink);
 goToLink();

@@ -65,7 +65,7 @@ function momentList(kind, entry, digits) {
     const button = momentButton(() => play(opens, closes), clock(opens), h("small", signed(effect, decimals)));
     const said = data.turns.filter((turn) => turn[0] < closes && turn[1] > opens).map((turn) => turn[3]);
     button.title = said.join(" ").trim().slice(0, 300);
-    watch((time) => button.classList.toggle("now", time >= opens && time < closes));
+    watch(button, (time) => button.classList.toggle("now", time >= opens && time < closes));
     return button;
   });
   return h(`.moments.${kind}`, h("span", `${kind} it`), buttons);

@@ -1,6 +1,12 @@
 // Canvases that run along the recording's clock, and play where they are clicked.
 const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
+matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", redrawStrips);
+
+function redrawStrips() {
+  for (const node of document.querySelectorAll(".strip")) node.redraw();
+}
+
 /** `view` is the {start, end} on show. `draw(pen, width)` works in CSS pixels. */
 function strip({ view, height, label, draw }) {
   const canvas = h("canvas", { style: `height:${height}px`, role: "img", "aria-label": label });
@@ -19,7 +25,7 @@ function strip({ view, height, label, draw }) {
     place();
   };
   new ResizeObserver(node.redraw).observe(canvas);
-  watch(place);
+  watch(node, place);
   return node;
 }
 

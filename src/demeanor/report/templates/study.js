@@ -9,9 +9,11 @@ const rows = data.recordings.flatMap((recording) =>
     const statuses = [voice.status, ...scores.map((row, i) => row.status !== data.scales[i].verdict && row.status)];
     const warnings = distinct(statuses.filter((status) => status && status !== "ok"));
     const concern = recording.page ? (recording.problems.length ? 2 : Math.sign(warnings.length)) : 3;
-    const words = [recording.id, voice.speaker, ...warnings, ...recording.problems.map(({ problem }) => problem)];
-    return { recording, voice, scores, warnings, concern, text: words.join(" ").toLowerCase() };
+    const marks = concern ? [recording.problems.length && "problem", !recording.page && "not analysed", ...warnings].filter(Boolean) : ["ok"];
+    return { recording, voice, scores, marks, concern, text: [recording.id, voice.speaker, ...marks].join(" ").toLowerCase() };
   }));
+// A status is looked for among statuses alone, so that "ok" does not find "Brooke".
+const matches = (row, term) => (["ok", "problem"].includes(term) ? row.marks : row.text).includes(term);
 
 function emotionBar(voice) {
   if (voice.neutral == null) return MISSING;
@@ -21,13 +23,12 @@ function emotionBar(voice) {
   return h("span.mix", { title, style: `background:linear-gradient(to right,${stops})` });
 }
 
-function statusCell({ recording, warnings, concern }) {
-  const badges = concern === 3 ? ["not analysed"] : concern === 2 ? ["problem", ...warnings] : warnings;
-  return concern ? h("span", { title: recording.problems[0]?.problem }, badges.map((text) => badge(text))) : h("span.hint", "ok");
+function statusCell({ recording, marks, concern }) {
+  return concern ? h(".marks", { title: recording.problems[0]?.problem }, marks.map((text) => badge(text))) : h("span.hint", "ok");
 }
 
-const emotionChoice = h("select", { "aria-label": "Emotion to show", onchange: () => sortBy(EMOTION_COLUMN, -1) },
-  EMOTIONS.map((name) => h("option", name)));
+const emotionChoice = lasting("emotion", h("select", { "aria-label": "Emotion to show", onchange: () => sortBy(EMOTION_COLUMN, -1) },
+  EMOTIONS.map((name) => h("option", name))));
 const EMOTION_COLUMN = {
   name: () => emotionChoice.value, key: ({ voice }) => voice[emotionChoice.value],
   cell: ({ voice }) => voice.neutral != null && [percent(voice[emotionChoice.value]), emotionBar(voice)],
@@ -47,9 +48,9 @@ const COLUMNS = [
   EMOTION_COLUMN,
 ];
 
-const state = { column: STATUS_COLUMN, direction: -1, most: ROWS_AT_ONCE };
-const search = h("input", { type: "search", placeholder: "Filter by name or status", "aria-label": "Filter", oninput: refresh });
-const onlyConcerns = h("input", { type: "checkbox", onchange: refresh });
+const state = { column: COLUMNS[history.state?.column] ?? STATUS_COLUMN, direction: history.state?.direction ?? -1, most: ROWS_AT_ONCE };
+const search = lasting("filter", h("input", { type: "search", placeholder: "Filter by name or status", "aria-label": "Filter", oninput: refresh }));
+const onlyConcerns = lasting("concerns", h("input", { type: "checkbox", onchange: refresh }));
 const body = h("tbody"), foot = h("p.controls.hint", { role: "status" });
 const heads = COLUMNS.map((column) => h("th", { scope: "col" }, h("button", {
   onclick: () => sortBy(column, column === state.column ? -state.direction : column.text ? 1 : -1),
@@ -59,6 +60,7 @@ const [mapCard, dimAllBut] = placed.length ? studyMap(placed) : [];
 
 function sortBy(column, direction) {
   Object.assign(state, { column, direction });
+  keep({ column: COLUMNS.indexOf(column), direction });
   refresh();
 }
 
@@ -70,7 +72,7 @@ function compare(first, second) {
 
 function refresh() {
   const terms = search.value.toLowerCase().split(/\s+/);
-  const kept = rows.filter((row) => (row.concern || !onlyConcerns.checked) && terms.every((term) => row.text.includes(term)));
+  const kept = rows.filter((row) => (row.concern || !onlyConcerns.checked) && terms.every((term) => matches(row, term)));
   const shown = kept.sort(compare).slice(0, state.most);
   COLUMNS.forEach((column, i) => {
     fill(heads[i].firstChild, column.name());
@@ -83,7 +85,8 @@ function refresh() {
   dimAllBut?.(new Set(kept.map(({ recording }) => recording.id)));
 }
 
-const problems = data.recordings.flatMap(({ id, problems }) => problems.map((problem) => ({ ...problem, recording: id })));
+const [problems, notes] = ["problems", "notes"].map((kind) =>
+  data[kind].concat(data.recordings.flatMap((recording) => recording[kind].map((each) => ({ ...each, recording: recording.id })))));
 const seconds = sum(data.recordings.map((recording) => recording.seconds));
 const key = h("p.key", EMOTIONS.map((name) => h("span", h("i", { style: `background:${data.colours[name]}` }), name)));
 const list = card("Speakers", null,
@@ -97,5 +100,7 @@ show(
     seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${fixed(seconds / 3600, 1)} hours`,
     problems.length ? count(problems.length, "problem") : "no problems"] },
   problemList(problems),
-  mapCard || verdicts ? h(".split.wide", list, h(".beside", verdicts, mapCard)) : list,
+  // With many codes the table needs the whole width.
+  h(data.scales.length > 2 ? ".overview" : ".overview.narrow", h(".beside", verdicts, mapCard), list),
+  noteCard(notes),
 );

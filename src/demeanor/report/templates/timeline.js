@@ -26,12 +26,12 @@ function timelineCard() {
   const zoom = (factor) => look(clamp((view.end - view.start) * factor, SHORTEST_VIEW, data.seconds), 0.5);
   const closer = () => zoom(1 / 3), further = () => zoom(3);
   Object.assign(KEYS, { "+": closer, "=": closer, "-": further });
-  watch((time) => (time < view.start || time > view.end + 0.1) && look(view.end - view.start, 0.1));
+  watch(axis, (time) => (time < view.start || time > view.end + 0.1) && look(view.end - view.start, 0.1));
 
   const buttons = h(".zoom",
     h("button", { onclick: further, "aria-label": "Zoom out" }, "−"),
     h("button", { onclick: closer, "aria-label": "Zoom in" }, "+"));
-  const hint = `Darker is more probable. It is how a voice sounds, not what was felt.${data.sound.length ? " Click to listen." : ""}`;
+  const hint = `Darker is more probable. It is how a voice sounds, not what was felt.${data.media.urls.length ? " Click to listen." : ""}`;
   return card("Who spoke, and how they sounded", hint, h(".lane.axis", buttons, axis), lanes, readout);
 }
 
