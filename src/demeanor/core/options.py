@@ -129,10 +129,13 @@ def declared(function: Callable[..., object]) -> dict[str, Help]:
 
 
 def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Check a function's options before it starts, and hold its threads to `jobs`."""
+    """Give a function its study's settings, check its options before it starts, and hold its threads to `jobs`."""
 
     @wraps(function)
     def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        from demeanor.core.settings import saved_for
+
+        keywords.update(saved_for(function, arguments, keywords))
         options, given = declared(function), dict[str, Any](keywords)
         known = [*function.__annotations__, *options]
         for name, value in given.items():

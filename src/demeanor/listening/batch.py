@@ -12,10 +12,12 @@ from demeanor.core.errors import ModelError, RecordingError
 from demeanor.core.options import BatchOptions, Paths, RecordingOptions, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
+from demeanor.core.workbench import CORRECTIONS, studies_of, study_files
 from demeanor.encoders.encoder import Encoder
 from demeanor.io.cache import Cache
 from demeanor.io.parts import kept
 from demeanor.io.recordings import find_recordings, passed_over
+from demeanor.listening.corrections import read_corrections
 from demeanor.listening.steps import Listener
 from demeanor.listening.workers import Workers
 from demeanor.speakers.roles import Roles, read_roles, roles_by_id
@@ -51,11 +53,22 @@ class Batch:
         return [Note("", note) for note in passed_over(as_paths(self.sources), self.recordings, known)]
 
     @cached_property
+    def role_files(self) -> list[Path]:
+        """The one that the options name, or else roles.csv in each folder that was named.
+
+        In a study of the workbench's, any of its folders finds the same roles: those beside each recording too.
+        """
+        folders = [path if path.is_dir() else path.parent for path in as_paths(self.sources)]
+        if studies := studies_of(folders):
+            folders += [*studies, *(each.files[0].parent for each in self.recordings if each.files)]
+        beside = (folder.resolve() / "roles.csv" for folder in dict.fromkeys(folders))
+        return as_paths(self.options.get("roles")) or list(filter(Path.exists, dict.fromkeys(beside)))
+
+    @cached_property
     def roles(self) -> Roles:
-        """From the file that the options name, or else from roles.csv in each folder of recordings."""
-        beside = [(path if path.is_dir() else path.parent) / "roles.csv" for path in as_paths(self.sources)]
-        files = as_paths(self.options.get("roles")) or filter(Path.exists, dict.fromkeys(beside))
-        roles = {recording: given for file in files for recording, given in read_roles(file).items()}
+        roles = {
+            recording: given for file in self.role_files for recording, given in read_roles(file).items()
+        }
         given = roles_by_id(roles, {*self.ids, *(each.whole for each in self.recordings if each.whole)})
         # Each part of a recording has the roles of the whole, unless it has its own.
         return {each.id: given[each.whole] for each in self.recordings if each.whole in given} | dict(given)
@@ -63,7 +76,10 @@ class Batch:
     def listener(self, encoders: Iterable[Encoder] = ()) -> Listener:
         given: dict[str, Any] = dict(self.options, roles=None, keep=None)
         options = {name: given[name] for name in RecordingOptions.__annotations__ if given.get(name)}
-        return Listener(Cache.open(), tuple(encoders), cast(RecordingOptions, options), self.roles)
+        corrections = read_corrections(study_files(as_paths(self.sources), CORRECTIONS))
+        return Listener(
+            Cache.open(), tuple(encoders), cast(RecordingOptions, options), self.roles, corrections
+        )
 
     def listen(
         self, encoders: Iterable[Encoder] = (), only: Sequence[Recording] | None = None

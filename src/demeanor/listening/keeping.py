@@ -34,7 +34,7 @@ def only(speakers: Speakers, stretches: Sequence[Stretch]) -> Speakers:
         return speakers
     kept = Spans(stretches)
     turns = Turns(
-        _cut(turn, start, end)
+        cut(turn, start, end)
         for turn in speakers.turns
         for start, end in kept
         if start < turn.end and turn.start < end
@@ -48,7 +48,7 @@ def only(speakers: Speakers, stretches: Sequence[Stretch]) -> Speakers:
     return replace(speakers, turns=turns, notes=[*notes, f"Only {shown} was kept."])
 
 
-def _cut(turn: Turn, start: float, end: float) -> Turn:
+def cut(turn: Turn, start: float, end: float) -> Turn:
     start, end, words = max(start, turn.start), min(end, turn.end), turn.text.split()
     first, last = (round(len(words) * (time - turn.start) / (turn.end - turn.start)) for time in (start, end))
     return Turn(start, end, turn.speaker, " ".join(words[first:last]))

@@ -3,7 +3,7 @@
 Each step is cached under a key of its own inputs, so correcting a word redoes no acoustics.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from demeanor.core.subject import MIN_SPEECH_SECONDS
 from demeanor.encoders.encoder import Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.io.cache import Cache, StoredFrames
+from demeanor.listening.corrections import Correction, Corrections, corrected
 from demeanor.listening.keeping import only
 from demeanor.listening.sound import Sound, listening_key, stamp
 from demeanor.listening.turns import find_speakers
@@ -37,6 +38,7 @@ class Listener:
     encoders: tuple[Encoder, ...]
     options: RecordingOptions
     roles: Roles
+    corrections: Corrections
 
     def recall(self, recording: Recording) -> Conversation | None:
         """What `listen` gave, if no file or setting has changed since and nothing is missing from the cache."""
@@ -47,10 +49,20 @@ class Listener:
             return _conversation(recording, heard, self.cache)
         return None
 
+    def found(self, sound: Sound) -> Speakers:
+        """The turns and their words, before a person has named or corrected any."""
+        return find_words(sound, find_speakers(sound, self.options), self.options)
+
+    def edited(self, recording: Recording, found: Speakers) -> Speakers:
+        named, words = apply_roles(found, self.roles, recording.id), not self.options.get("no_words")
+        return only(corrected(named, self._corrections(recording), words=words), recording.part)
+
+    def _corrections(self, recording: Recording) -> Sequence[Correction]:
+        return self.corrections.get(recording.whole or recording.id, ())
+
     def listen(self, recording: Recording) -> Conversation:
         with Sound(recording, self.cache) as sound:
-            speakers = find_words(sound, find_speakers(sound, self.options), self.options)
-            speakers = only(apply_roles(speakers, self.roles, recording.id), recording.part)
+            speakers = self.edited(recording, self.found(sound))
             voices = {name: _measure(sound, speakers, name) for name in speakers.turns.speakers}
             if not any(voice["speech"] for voice in voices.values()):
                 raise RecordingError(
@@ -85,9 +97,8 @@ class Listener:
 
     def _key(self, recording: Recording) -> str:
         settings = sorted(self.options.items()), [encoder.fingerprint for encoder in self.encoders]
-        return listening_key(
-            recording, [*map(stamp, recording.files)], self.roles.get(recording.id), settings
-        )
+        edits = self.roles.get(recording.id), self._corrections(recording)
+        return listening_key(recording, [*map(stamp, recording.files)], edits, settings)
 
 
 def _measure(sound: Sound, speakers: Speakers, name: str) -> Any:
