@@ -1,6 +1,7 @@
-"""Forced alignment on a composed hour: `python -m benchmarks.alignment DATA [MINUTES]`.
+"""Timing untimed transcripts: `python -m benchmarks.alignment DATA [MINUTES]`.
 
-LibriSpeech clips are joined as turns. A twentieth of the words are dropped and another twentieth replaced.
+For a composed hour, LibriSpeech clips are joined as turns. A twentieth of the words are dropped and another twentieth
+replaced. Then come the conversations of `spoken.py`, with their transcripts as they are.
 """
 
 import csv
@@ -8,16 +9,22 @@ import itertools
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.random import Generator
 
+from benchmarks.kaldi import write_wav
+from benchmarks.spoken import CORPORA, conversations
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.audio import read_samples
+from demeanor.io.cache import Cache
+from demeanor.io.recordings import find_recordings
+from demeanor.listening.sound import Sound
+from demeanor.listening.words import hear_all
 from demeanor.words.alignment import align
-from demeanor.words.wav2vec2 import hear_letters
 
 _FRAME = 320
 
@@ -54,14 +61,30 @@ def share_on_time(truth: list[Turn], found: Turns) -> float:
     return float(np.mean([abs(starts.get(turn.speaker, np.inf) - turn.start) <= 0.3 for turn in truth]))
 
 
+def aligned(script: list[tuple[str, str]], samples: Floats) -> Turns:
+    with TemporaryDirectory() as folder:
+        write_wav(wav := Path(folder, "speech.wav"), samples)
+        with Sound(find_recordings([wav])[0], Cache(Path(folder))) as sound:
+            return align(script, hear_all(sound, {}).words, sound.activity().speech).turns
+
+
 def main(data: str, minutes: str = "60") -> None:
     rng = np.random.default_rng(0)
     samples, truth = compose(Path(data), float(minutes), rng)
     start = time.process_time()
-    found = align(with_mistakes(truth, rng), hear_letters(samples))
-    share = share_on_time(truth, found.turns)
+    share = share_on_time(truth, aligned(with_mistakes(truth, rng), samples))
     speed = len(samples) / RATE / (time.process_time() - start)
     print(f"Composed: {share:.1%} of {len(truth)} turns start within 0.3 s, at {speed:.1f} × real time")
+    for corpus in CORPORA:
+        seconds = np.zeros(3)
+        for samples, script, turns in conversations(Path(data), corpus, "test"):
+            lines = itertools.groupby(script, lambda line: line[0])
+            found = aligned([(name, " ".join(said for _, said in own)) for name, own in lines], samples)
+            for name in turns.speakers:
+                own = turns.alone(name)
+                seconds += own.seconds, (own & found.of(name)).seconds, (own & found.of_others(name)).seconds
+        right, wrong = seconds[1:] / seconds[0]
+        print(f"{corpus}: {right:.1%} of the speech goes to its speaker, and {wrong:.1%} to the other")
 
 
 if __name__ == "__main__":

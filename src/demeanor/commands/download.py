@@ -2,23 +2,31 @@
 
 import pandas as pd
 
+from demeanor.core.options import AnyPath
 from demeanor.core.progress import progress
 from demeanor.encoders import words
 from demeanor.encoders.whisper import WHISPER_SMALL, WHISPER_TINY
-from demeanor.listening import turns as find
+from demeanor.listening.words import ALIGNER
 from demeanor.speakers import segmentation
+from demeanor.words.recognisers import find_recogniser
 
 
-def download(*, training: bool = False) -> pd.DataFrame:
+def download(*, transcribe: AnyPath | None = None, training: bool = False) -> pd.DataFrame:
     """Fetch the models that others publish, unless they are here already. Returns where each file lies.
 
     Parameters
     ----------
+    transcribe : also fetch this recogniser: `tiny`, `small` or `turbo`. `base` is always fetched, to time transcripts
     training : also fetch the 1.1 GB that `emotions train --start whisper` needs
     """
-    files = [*find.DOWNLOADS, *words.DOWNLOADS, *[WHISPER_TINY, WHISPER_SMALL] * training]
+    recognisers = [find_recogniser(name) for name in (ALIGNER, transcribe) if name]
+    files = [segmentation.SEGMENTATION, *(file for each in recognisers for file in each.downloads)]
+    files += [*words.DOWNLOADS, *[WHISPER_TINY, WHISPER_SMALL] * training]
+    files = list({file.path(): file for file in files}.values())
     paths = [file.fetch() for file in progress(files, "Downloading")]
     segmentation.prepare()
+    for recogniser in recognisers:
+        recogniser.load()
     return pd.DataFrame(
         {
             "model": [file.repository for file in files],

@@ -25,10 +25,14 @@ def quantized(
 def derived(download: Download, name: str, make: Callable[[Path], bytes]) -> bytes:
     """What `make` makes of the downloaded file. It is kept by `name`, which must change when `make` does."""
     source = download.require()
-    path = source.with_name(f"{download.sha256[:16]}-{name}")
+    return kept(source.with_name(f"{download.sha256[:16]}-{name}"), lambda: make(source)).read_bytes()
+
+
+def kept(path: Path, make: Callable[[], bytes]) -> Path:
+    """The file of what `make` makes, which is at `path` if that can be written."""
     # A cluster's shared models are often read-only.
     if not path.exists() and not os.access(path.parent, os.W_OK):
         path = derived_home() / path.name
     if not path.exists():
-        write_shared(path, make(source))
-    return path.read_bytes()
+        write_shared(path, make())
+    return path

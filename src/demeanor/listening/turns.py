@@ -6,28 +6,24 @@ from demeanor.core.errors import ModelError, RecordingError
 from demeanor.core.names import spelled
 from demeanor.core.options import RecordingOptions, as_names
 from demeanor.core.recording import Recording
-from demeanor.core.signal import Signal
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turns
 from demeanor.io.turns import TurnFile
 from demeanor.listening.keeping import Muted, only
 from demeanor.listening.sound import Sound
 from demeanor.listening.turn_files import at_pauses, read_given, with_words, within_sound
+from demeanor.listening.words import hear_all, settings_key
 from demeanor.speakers.diarization import diarize
 from demeanor.speakers.microphones import find_microphones
-from demeanor.speakers.segmentation import SEGMENTATION
 from demeanor.speakers.speakers import Speakers, numbered
 from demeanor.words.alignment import align
-from demeanor.words.wav2vec2 import WAV2VEC2, hear_letters
-
-DOWNLOADS = (SEGMENTATION, WAV2VEC2)
 
 
 def find_speakers(sound: Sound, options: RecordingOptions) -> Speakers:
     recording = sound.recording
     file = read_given(recording, as_names(options.get("tiers")))
     if recording.paths:
-        found = _heard(sound, file, options.get("speakers"))
+        found = _heard(sound, file, options)
         names = [path.name for path in recording.paths]
         notes, warnings = sound.cached(lambda: [sound.audio.notes, sound.audio.warnings], "remarks", names)
     else:
@@ -48,18 +44,18 @@ def _read(recording: Recording, file: TurnFile | None) -> Speakers:
     return Speakers(turns, "turn file", named=named, file=name)
 
 
-def _heard(sound: Sound, file: TurnFile | None, count: int | None) -> Speakers:
+def _heard(sound: Sound, file: TurnFile | None, options: RecordingOptions) -> Speakers:
     recording = sound.recording
     turns, name = (file.turns, file.path.name) if file else (Turns(recording.turns), "Kaldi segments")
     rough, script = bool(file and file.rough), file if file and file.script else None
     # Stamps that all lie past the end are times of day, or another recorder's.
     if not len(turns) or (rough and script and next(iter(turns)).start > sound.facts["seconds"]):
-        return _cached_from_sound(sound, count, script)
+        return _cached_from_sound(sound, options, script)
     turns, warnings = within_sound(name, turns, sound.facts["seconds"], rough=rough)
     if rough:
         turns = at_pauses(turns, Spans(sound.cached(lambda: list(sound.activity().speech), "activity")))
     if not any(turns.speakers):
-        found = _cached_from_sound(sound, count, None)
+        found = _cached_from_sound(sound, options, None)
         source = f"{found.source}, with subtitles" if any(turn.text for turn in turns) else found.source
         notes = [*found.notes, f"{name} names no speakers, so they were found from the sound."]
         found = replace(found, turns=with_words(found.turns, turns), source=source, file=name, notes=notes)
@@ -71,31 +67,31 @@ def _heard(sound: Sound, file: TurnFile | None, count: int | None) -> Speakers:
     return Speakers(turns, "turn file", file=name, named=True, channels=channels, warnings=warnings)
 
 
-def _cached_from_sound(sound: Sound, count: int | None, script: TurnFile | None) -> Speakers:
+def _cached_from_sound(sound: Sound, options: RecordingOptions, script: TurnFile | None) -> Speakers:
     recording = sound.recording
     inputs = (
         "turns",
         recording.whole or recording.id,
-        count,
+        options.get("speakers"),
         recording.kept,
-        script and (script.path.name, script.script),
+        script and (script.path.name, script.script, settings_key(options)),
     )
-    return Speakers.from_dict(sound.cached(lambda: _from_sound(sound, count, script).to_dict(), *inputs))
+    return Speakers.from_dict(sound.cached(lambda: _from_sound(sound, options, script).to_dict(), *inputs))
 
 
-def _from_sound(sound: Sound, count: int | None, script: TurnFile | None) -> Speakers:
+def _from_sound(sound: Sound, options: RecordingOptions, script: TurnFile | None) -> Speakers:
     recording, audio, activity = sound.recording, sound.audio, sound.activity()
     recording = replace(recording, id=recording.whole or recording.id)
-    per_person = len(recording.paths) > 1
+    per_person, count = len(recording.paths) > 1, options.get("speakers")
     if audio.n_channels > 1 and (per_person or count != 1):
         microphones = find_microphones([sound.activity(i) for i in range(audio.n_channels)])
         if microphones and (per_person or count in (None, len(microphones))):
-            return _with_script(_from_microphones(recording, microphones), script, audio)
+            return _with_script(_from_microphones(recording, microphones), script, sound, options)
     if count == 1 or not len(activity.speech):
         found = Speakers(Turns.from_spans({numbered(0): activity.speech}), "one speaker", named=False)
-        found = _with_script(found, script, audio)
+        found = _with_script(found, script, sound, options)
     elif script:
-        found = _from_script(script, audio)
+        found = _from_script(script, sound, options)
     else:
         found = diarize(Muted(audio, Spans(recording.kept)) if recording.kept else audio, count=count)
     warnings = list(found.warnings)
@@ -126,25 +122,29 @@ def _from_microphones(recording: Recording, microphones: dict[int, Spans]) -> Sp
     )
 
 
-def _with_script(found: Speakers, script: TurnFile | None, audio: Signal) -> Speakers:
+def _with_script(
+    found: Speakers, script: TurnFile | None, sound: Sound, options: RecordingOptions
+) -> Speakers:
     """Turns that needed no transcript gain its words, if they can be placed."""
     if not script or not len(found.turns):
         return found
     try:
         return replace(
-            found, turns=with_words(found.turns, _from_script(script, audio).turns), file=script.path.name
+            found,
+            turns=with_words(found.turns, _from_script(script, sound, options).turns),
+            file=script.path.name,
         )
     except (RecordingError, ModelError) as error:
         return replace(found, notes=[f"The words of {script.path.name} were passed over. {error.problem}"])
 
 
-def _from_script(file: TurnFile, audio: Signal) -> Speakers:
+def _from_script(file: TurnFile, sound: Sound, options: RecordingOptions) -> Speakers:
     path, script = file.path, file.script
-    turns, lost, unwritten = align(script, hear_letters(audio))
+    turns, lost, unwritten = align(script, hear_all(sound, options).words, sound.activity().speech)
     if 2 * sum(len(said) for _, said in lost) > sum(len(said) for _, said in script) or not len(turns):
         raise RecordingError(
             f"Most of {path.name} cannot be found in the sound.",
-            "Check that it is this recording's transcript, in English; or move it away, to diarize instead.",
+            "Check that it is this recording's transcript. Try --transcribe turbo, or move it away to diarize.",
         )
     remedy = "Correct the turns in Praat or ELAN, or the transcript, and run again."
     problems = [
