@@ -15,7 +15,7 @@ SAMPLES = media.speech(12)
 SPANS = Spans([(1, 4.5), (6, 11)])
 
 
-@pytest.mark.parametrize("name", sorted(set(ENCODERS) - {"words"}))
+@pytest.mark.parametrize("name", [name for name in ENCODERS if not ENCODERS[name].reads_words])
 def test_an_encoder_hears_only_the_speakers_own_speech(name):
     (encoder,) = find_encoders([name])
     others = np.where(SPANS.contains(np.arange(len(SAMPLES)) / 16_000), SAMPLES, 0.5).astype(np.float32)
