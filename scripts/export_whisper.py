@@ -14,7 +14,7 @@ from demeanor.training.whisper_networks import TINY, Trunk
 
 
 class FrozenWhisper(nn.Module):
-    """Whisper-tiny's encoder as published. One clip to the states of its second and fourth layers, by token."""
+    """Whisper-tiny's encoder as published. One clip to the states of its last three layers, by token."""
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
@@ -22,9 +22,9 @@ class FrozenWhisper(nn.Module):
         self.trunk.load_whisper(weights)
 
     def forward(self, mel: Tensor) -> Tensor:
-        return torch.cat(self.trunk(mel, (1, 3)), dim=2)[0]
+        return torch.cat(self.trunk(mel, (1, 2, 3)), dim=2)[0]
 
 
 network = FrozenWhisper(WHISPER_TINY.require())
-graph = to_onnx(network, torch.zeros(1, 200, N_BANDS), outputs=["states"], free_axes={1: "frames"})
+graph = to_onnx(network, torch.zeros(1, 200, N_BANDS), outputs=["layers"], free_axes={1: "frames"})
 (SHIPPED / "whisper.onnx").write_bytes(in_int8(onnx.load_from_string(graph), operator="MatMul").graph)

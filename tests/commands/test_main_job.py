@@ -10,9 +10,9 @@ from running import command
 
 import demeanor
 from demeanor import DemeanorError
+from demeanor.acoustics.channels import mix, noise
 from demeanor.commands.demo import STUDY
 from demeanor.core.emotions import EMOTIONS
-from demeanor.training.augment import mix, noise
 
 RATED = STUDY / "rated"
 
@@ -29,7 +29,7 @@ def test_the_demo_finds_the_planted_code(demo):
         "results/speakers": "recording speaker speech_seconds turns snr_db status " + " ".join(EMOTIONS),
         "results/codes": "recording speaker code score low high status",
         "results/problems": "recording problem remedy",
-        "evaluation/evaluation": "recipe code n",
+        "evaluation/evaluation": "recipe code n verdict reason",
         "evaluation/predictions": "recipe recording speaker code fold rating score",
     }
     for name, header in headers.items():
@@ -181,3 +181,51 @@ def test_a_minus_one_below_the_scale_is_not_a_rating(ratings):
 def test_a_speaker_column_under_a_strange_header_is_not_ignored(ratings):
     one_each = ratings[ratings["speaker"] == "Partner_A"].rename(columns={"speaker": "Focal"})
     assert "speaker=focal" in demeanor.check(RATED, one_each)["remedy"].item()
+
+
+def test_a_score_says_so_if_its_recording_was_trained_on_or_its_role_never_rated(ratings, tmp_path):
+    demeanor.train(RATED, ratings[ratings["speaker"] == "Partner_A"], out=tmp_path)
+    codes = demeanor.analyze([media.CONVERSATION, RATED / "synthetic_01.opus"], model=tmp_path).codes
+    assert codes["score"].notna().all()
+    assert codes.set_index(["recording", "speaker"])["status"].to_dict() == {
+        ("synthetic_01", "Partner_A"): "trained on this recording",
+        ("synthetic_01", "Partner_B"): "trained on this recording",
+        ("synthetic_25", "Partner_A"): "ok",
+        ("synthetic_25", "Partner_B"): "role never rated",
+    }
+    assert not any(b"synthetic_" in path.read_bytes() for path in tmp_path.iterdir())
+    assert (
+        "From 1 to 9, for each speaker. It was rated for Partner_A." in (tmp_path / "README.md").read_text()
+    )
+
+
+def test_length_and_gain_leave_a_score_alone_and_a_ruined_recording_gets_a_status(demo, tmp_path):
+    speech = media.speech()
+    ruined = mix(speech, noise(len(speech), np.random.default_rng(0)), snr_db=8)
+    for name, sound in {
+        "a": speech,
+        "long": np.tile(speech, 5),
+        "quiet": speech / 10,
+        "ruined": ruined,
+    }.items():
+        media.write(tmp_path / f"{name}.wav", sound)
+    codes = demeanor.analyze(tmp_path, model=demo[0] / "model", speakers=1).codes.set_index("recording")
+    assert np.ptp(codes["score"][["a", "long", "quiet"]]) < 0.15
+    assert codes["status"]["ruined"] == "unlike the training recordings"
+
+
+def test_a_saved_model_is_judged_on_a_new_wave_and_shows_its_offset(ratings, tmp_path):
+    demeanor.train(RATED, ratings[ratings["recording"] <= "synthetic_12"], out=tmp_path / "model")
+    harsher = ratings.assign(animation=ratings["animation"] + 2)
+    result = demeanor.evaluate(RATED, harsher, model=tmp_path / "model", out=tmp_path / "out")
+    (row,) = result.evaluation.itertuples()
+    assert (row.n, row.correlation > 0.75, row.offset) == (24, True, pytest.approx(-2, abs=0.6))
+    assert "below the ratings" in row.reason and "24 (trained on this recording)" in result.methods
+
+
+def test_check_names_a_reversed_coder_and_whatever_evaluate_would_warn_of(ratings):
+    ratings.loc[ratings["rater"] == "sim2", "animation"] = 10 - ratings["animation"]
+    people = ratings[["recording", "speaker"]].drop_duplicates()[2:].assign(age=30)
+    problems = " ".join(demeanor.check(RATED, ratings, people=people)["problem"])
+    assert "sim2's ratings of animation run against" in problems and "sim1" not in problems
+    assert "no row for synthetic_01" in problems

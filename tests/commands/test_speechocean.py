@@ -20,7 +20,7 @@ def test_every_code_is_learned_beyond_its_confounds(study):
     ).evaluation
     assert figures["code"].tolist() == ["accuracy", "fluency", "prosody", "total"]
     assert (figures["correlation"] > 0.85).all()
-    assert (figures["over_baseline_low"] > 0).all()
+    assert (figures["adjusted_low"] > 0.3).all()
     assert figures["coverage"].between(0.85, 0.95).all()
 
 

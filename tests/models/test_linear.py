@@ -6,11 +6,11 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from studies import planted, study, subject
 
-from demeanor.models.familiarity import Familiarity
+from demeanor.models.familiarity import Envelope
 from demeanor.models.neighbours import Neighbours
 from demeanor.models.recipes import RECIPES
 from demeanor.models.ridge import fit_ridge
-from demeanor.models.targets import blend_weights, consensus
+from demeanor.models.stacking import blend_weights
 
 
 @pytest.mark.parametrize("width", [2, 80])
@@ -42,8 +42,8 @@ def test_a_lenient_coder_who_rated_other_recordings_is_corrected():
     made, truth = planted(90, raters=2, rater_noise=0.1)
     made.ratings[:, 0, 1] += 3
     made.ratings[:35, 0, 0] = made.ratings[55:, 0, 1] = np.nan
-    assert np.corrcoef(made.means[:, 0], truth)[0, 1] < 0.8
-    assert np.corrcoef(consensus(made)[:, 0], truth)[0, 1] > 0.98
+    assert np.corrcoef(np.nanmean(made.ratings, axis=2)[:, 0], truth)[0, 1] < 0.8
+    assert np.corrcoef(made.means[:, 0], truth)[0, 1] > 0.98
 
 
 def test_the_course_peaks_at_a_burst_and_averages_to_the_score():
@@ -56,7 +56,8 @@ def test_the_course_peaks_at_a_burst_and_averages_to_the_score():
 
 
 def test_a_voice_far_from_the_training_ones_is_unfamiliar():
-    familiarity = Familiarity.of(planted(seed=0)[0].subjects)
+    seen = planted(seed=0)[0]
+    (familiarity,) = Envelope.around(RECIPES["ridge"].fit(seen), seen.subjects, seen)
     assert familiarity.covers(planted(seed=1)[0].subjects).mean() > 0.95
     assert not familiarity.covers([subject(np.full((8, 10), 6.0))])[0]
 
@@ -67,3 +68,13 @@ def test_neighbours_vote_fairly_when_one_class_talks_more():
     new = [subject(rng.normal(size=(500, 4)))]
     assert Neighbours().fit(talkative).predict(new)[0, 0] == pytest.approx(0.5, abs=0.1)
     assert replace(Neighbours(), balanced=False).fit(talkative).predict(new)[0, 0] > 0.8
+
+
+def test_a_change_that_is_unwanted_is_penalised_as_an_error_would_be():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(40, 1)) + rng.normal(0, 0.1, (40, 2))
+    features -= features.mean(axis=0)
+    target, groups = features.sum(axis=1, keepdims=True), np.arange(40)
+    assert fit_ridge(features, target, groups).weights.ravel() == pytest.approx([1, 1], abs=0.01)
+    steadied = fit_ridge(features, target, groups, np.array([[30.0, 0]])).weights.ravel()
+    assert steadied == pytest.approx([0, 2], abs=0.1)

@@ -20,10 +20,17 @@ def show(table: "pd.DataFrame", *columns: str, most: int | None = _MOST_ROWS) ->
 
 
 def show_verdicts(evaluation: "pd.DataFrame") -> None:
-    typer.echo("Correlations, for people whom the model had not heard:")
-    names = {"correlation": "model_vs_mean"}
-    columns = "recipe code n model_vs_mean coder_vs_rest model_vs_rest baseline verdict"
-    show(evaluation.rename(columns=names), *columns.split(), most=None)
+    typer.echo("Agreement with the coders, on held-out ratings:")
+    columns = "recipe code n correlation kappa adjusted coder_vs_rest model_vs_rest coder_kappa verdict"
+    show(evaluation, *columns.split(), most=None)
+    for row in evaluation.itertuples():
+        typer.echo(f"{row.code}: {row.reason}")
+    words = ", ".join(evaluation["words"].unique())
+    added = [
+        f"{row.words_added:+.2f} to {row.code}"
+        for row in evaluation.dropna(subset="words_added").itertuples()
+    ]
+    typer.echo(f"The words were {words}{', and added ' * bool(added)}{', '.join(added)}.\n")
 
 
 def complain(problem: str, remedy: str) -> None:

@@ -45,8 +45,9 @@ def agreement(
 ) -> None:
     """Measure how well the coders agree."""
     result = demeanor.agreement(ratings, out=out, **options)
-    figures = [name + part for name in ("icc", "alpha") for part in ("", "_low", "_high")]
-    show(result.codes, "code", "n", "raters", *figures, "icc_average", "icc_form", most=None)
+    figures = [name + part for name in ("icc", "kappa", "alpha") for part in ("", "_low", "_high")]
+    show(result.codes, "code", "n", "raters", *figures, "icc_average", "icc_form", "kappa_by_time", most=None)
+    show(result.categories, "code", "label", "n", *figures, "kappa_by_time", most=None)
     show(result.coders, most=None)
 
 
@@ -57,13 +58,16 @@ def evaluate(
     ratings: Ratings,
     out: Out,
     recipe: Annotated[list[str] | None, Option(help=f"{_RECIPES} Repeat to compare.", metavar="NAME")] = None,
+    model: Annotated[
+        Path | None, Option(help="Judge this saved model on the ratings.", metavar="DIR")
+    ] = None,
     protocol: Protocol = None,
     **options: Unpack[o.EvaluateOptions],
 ) -> None:
     """Say how far a model can be trusted, beside the coders."""
     names = ",".join(recipe or [])
     result = demeanor.evaluate(
-        recordings, ratings, out=out, recipe=names, protocol=protocol or "everyone", **options
+        recordings, ratings, out=out, recipe=names, model=model, protocol=protocol or "everyone", **options
     )
     show_verdicts(result.evaluation)
     finish(result.problems, out)
@@ -81,7 +85,8 @@ def train(
     """Learn your codes from the recordings rated so far."""
     result = demeanor.train(recordings, ratings, out=out, recipe=recipe, **options)
     show_verdicts(result.evaluation)
-    finish(result.problems, out)
+    typer.echo(f"Written to {out}")
+    finish(result.problems)
 
 
 @app.command()
@@ -100,6 +105,8 @@ def analyze(
     show(result.speakers, "recording", "speaker", "speech_seconds", "snr_db", "status", "found_by")
     if result.codes is not None:
         show(result.codes)
+    if result.code_counts is not None:
+        show(result.code_counts)
     finish(result.problems, out)
 
 

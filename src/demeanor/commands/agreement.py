@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.core.options import AnyPath, AnyTable, SheetOptions, command
+from demeanor.evaluation.coders import label_agreement
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import output_folder
 from demeanor.stats.agreement import (
@@ -25,11 +26,12 @@ _TARGET = ["recording", "speaker", "start", "end"]
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
+    """docs/agreement.md describes the columns. `coders` is for scales, and the last two are for categories."""
+
     codes: pd.DataFrame
-    """Per code: n, n_shared, raters, raters_per_target, icc_form, then icc, icc_average and alpha,
-    each with its 95% interval as `_low` and `_high`, and icc_consistency."""
     coders: pd.DataFrame
-    """Per code and rater: n, bias, and correlation with the mean of the rest."""
+    categories: pd.DataFrame
+    confusion: pd.DataFrame
 
 
 @command
@@ -45,29 +47,42 @@ def agreement(ratings: AnyTable, *, out: AnyPath | None = None, **options: Unpac
             "The ratings name fewer than two raters, so there is no agreement to measure.",
             "Add a `rater` column, map yours with --columns rater=HEADER, or head columns like `warmth_R1`.",
         )
-    if not rows.duplicated([*_TARGET, "code"]).any():
+    rows["group"] = rows["group"].where(rows["group"] != "", rows["recording"])
+    labelled = rows["code"].isin(sheet.categories)
+    per_code, per_coder, per_label, confusion = (list[Any]() for _ in range(4))
+    for code, rated in rows[~labelled].groupby("code"):
+        rated = rated.assign(target=rated.groupby(_TARGET, dropna=False).ngroup())
+        matrix = rated.pivot(index="target", columns="rater", values="value")
+        per_code.append({"code": code, **_reliability(matrix, rated.groupby("target")["group"].first())})
+        per_coder += _coders(matrix, str(code)).to_dict("records")
+    for row, labels, pairs in label_agreement(rows[labelled], sheet.categories, options.get("uncoded")):
+        per_code.append(row)
+        per_label += labels
+        confusion += pairs
+    if not any(row["n_shared"] for row in per_code):
         raise StudyError(
             "Nothing was rated by two raters, so there is no agreement to measure.",
             "Have a second coder rate some of the same recordings."
             + " Their stretches must start and end within a second of each other."
             * bool(rows["start"].notna().any()),
         )
-    rows["target"] = rows.groupby(_TARGET, dropna=False).ngroup()
-    rows["group"] = rows["group"].where(rows["group"] != "", rows["recording"])
-    per_code, per_coder = [], []
-    for code, rated in sorted(rows.groupby("code"), key=lambda item: sheet.codes.index(str(item[0]))):
-        matrix = rated.pivot(index="target", columns="rater", values="value")
-        per_code.append({"code": code, **_reliability(matrix, rated.groupby("target")["group"].first())})
-        per_coder.append(_coders(matrix, str(code)))
-    result = Agreement(pd.DataFrame(per_code), pd.concat(per_coder, ignore_index=True))
+    order = {code: place for place, code in enumerate(sheet.codes)}
+    tables = [
+        sorted(each, key=lambda row: order.get(row["code"], len(order)))
+        for each in (per_code, per_coder, per_label, confusion)
+    ]
+    result = Agreement(*map(pd.DataFrame, tables))
     if out is not None:
         with output_folder(Path(out), "agreement") as draft:
-            write_table(result.codes, draft / "agreement.csv")
-            write_table(result.coders, draft / "coders.csv")
+            for name, table in zip(
+                ("agreement", "coders", "categories", "confusion"), vars(result).values(), strict=True
+            ):
+                if len(table):
+                    write_table(table, draft / f"{name}.csv")
     return result
 
 
-def _reliability(matrix: pd.DataFrame, groups: "pd.Series[str]") -> dict[str, object]:
+def _reliability(matrix: pd.DataFrame, groups: "pd.Series[str]") -> dict[str, Any]:
     intraclass = icc(matrix)
     estimates = {
         "icc": (intraclass.single, *intraclass.single_interval),

@@ -45,13 +45,14 @@ def analyze(
     ratings : a sheet, whose mean ratings and naming columns are set beside the scores
     """
     export, share = checked_exports(options.get("export")), options.get("share", False)
-    batch, weights = Batch(recordings, options), as_paths(options.get("weights"))
+    scorer = None if model is None else load_scorer(Path(model))
+    batch = Batch(recordings, scorer.with_defaults(options) if scorer else options)
+    weights = as_paths(options.get("weights"))
     ids = batch.ids
     rated = None if ratings is None else Sheet(ratings, options).read(ids)
     if out is not None:
         turn_files = [name for each in ids for name in annotation_files(each, share=share)]
         check_writable(Path(out), [*Analysis.files(export), *page_files(ids), *turn_files], share=share)
-    scorer = None if model is None else load_scorer(Path(model))
     version = key_of(source_key(), model and model_key(Path(model)))
     encoders = scorer.encoders if scorer else find_encoders(["tone"], weights)
     if weights and (scorer or encoders == find_encoders(["tone"])):
@@ -62,18 +63,18 @@ def analyze(
 
     conversations, problems = batch.listen(encoders)
     problems = sorted(problems + _too_noisy(conversations))
+    analysis = tabulate(conversations, without_details(problems) if share else problems, scorer, version)
     if share:
-        conversations, problems = list(map(without_words, conversations)), without_details(problems)
-    analysis = tabulate(conversations, problems, scorer, version)
-    if not share:
+        conversations = list(map(without_words, conversations))
+        analysis = replace(analysis, turns=analysis.turns.assign(text="", words=""), notes=analysis.notes[:0])
+    else:
         analysis = replace(analysis, notes=note_table([*batch.notes(ratings), *analysis.notes.to_numpy()]))
     if rated and analysis.codes is not None:
         analysis = replace(analysis, codes=beside_ratings(analysis.codes, rated))
     if out is not None:
         with drafting(Path(out), "analyze", share=share) as draft:
             analysis.write(draft.path, export)
-            for conversation in conversations:
-                write_annotations(conversation, draft, version, share=share)
+            write_annotations(conversations, analysis.turn_codes, draft, version, share=share)
             write_report(conversations, analysis.tables, draft, version, scorer=scorer, shared=share)
     return analysis
 

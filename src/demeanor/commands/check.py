@@ -1,19 +1,25 @@
 """`demeanor check`: every problem with a study, in one pass."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Unpack
 
 import pandas as pd
 
+from demeanor.commands.validation import warn_of_unread_words
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
-from demeanor.core.options import AnyTable, Paths, StudyOptions, command
+from demeanor.core.options import AnyTable, Paths, StudyOptions, as_names, command
+from demeanor.encoders.channel import CHANNEL
+from demeanor.evaluation.confounds import Confounds
 from demeanor.listening.batch import Batch
+from demeanor.models.recipes import DEFAULT, RECIPES
 from demeanor.report.results import problem_table
 from demeanor.study.loading import assemble, tie
 from demeanor.study.matching import missing_recordings, past_the_end
 from demeanor.study.sheet import Sheet
+from demeanor.study.voices import VOICE
 
 log = logging.getLogger(__name__)
 
@@ -26,27 +32,48 @@ def check(
 
     It finds each recording's speakers, which later commands then take from the cache.
     """
-    batch = Batch(recordings, options)
-    conversations, problems = batch.listen()
-    for note in batch.notes(ratings):
-        log.info("%s", note.note)
-    for note in (note for conversation in conversations for note in conversation.notes):
-        log.info("%s: %s", *note)
+    with _warnings_as_problems() as warned:
+        problems = _problems(Batch(recordings, options), ratings, options)
+    return problem_table(sorted(dict.fromkeys(problems + warned), key=lambda problem: problem.recording))
+
+
+def _problems(batch: Batch, ratings: "AnyTable | None", options: StudyOptions) -> list[Problem]:
+    conversations, problems = batch.listen(() if ratings is None else (CHANNEL, VOICE))
+    for recording, note in [*batch.notes(ratings), *(note for each in conversations for note in each.notes)]:
+        log.info("%s", f"{recording}: {note}" if recording else note)
     problems += _copies(conversations) + _unusable_voices(conversations)
-    if ratings is not None:
-        try:
-            read, faults = Sheet(ratings, options).inspect(batch.ids)
-            problems += [
-                problem
-                for problem, _ in missing_recordings(read.rows, {each.id for each in batch.recordings})
-            ]
-            problems += tie(read.rows, conversations)[1] + past_the_end(read.rows, conversations)
-            if not faults and not problems:
-                problems += assemble(batch, read).problems
-        except StudyError as unreadable:
-            faults = [unreadable]
-        problems += [Problem("", fault.problem, fault.remedy) for fault in faults]
-    return problem_table(sorted(problems, key=lambda problem: problem.recording))
+    if ratings is None:
+        return problems
+    warn_of_unread_words(conversations, RECIPES[DEFAULT].encoders)
+    try:
+        read, faults = Sheet(ratings, options).inspect(batch.ids)
+        untied = [problem for problem, _ in missing_recordings(read.rows, set(batch.ids))]
+        untied += tie(read.rows, conversations)[1] + past_the_end(read.rows, conversations)
+        problems += untied
+        if not faults and not untied:
+            problems += (study := assemble(batch, read)).problems
+            Confounds.of(study, as_names(options.get("confounds")))
+    except StudyError as unusable:
+        faults = [unusable]
+    return problems + [Problem("", fault.problem, fault.remedy) for fault in faults]
+
+
+@contextmanager
+def _warnings_as_problems() -> Iterator[list[Problem]]:
+    """Whatever `evaluate` would warn of must not pass for no problem."""
+    found: list[Problem] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            found.append(
+                Problem("", record.getMessage(), "`evaluate` and `train` would go on, with this warning.")
+            )
+
+    logging.getLogger("demeanor").addHandler(collector := Collector(logging.WARNING))
+    try:
+        yield found
+    finally:
+        logging.getLogger("demeanor").removeHandler(collector)
 
 
 def _copies(conversations: Sequence[Conversation]) -> list[Problem]:

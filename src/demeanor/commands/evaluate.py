@@ -1,16 +1,21 @@
 """`demeanor evaluate`: does the model agree with the coders as well as they agree with each other?"""
 
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Unpack
 
+from demeanor.commands.retest import retest
 from demeanor.commands.validation import prepare, validate
+from demeanor.core.conversation import Problem
+from demeanor.core.errors import ModelError
 from demeanor.core.options import AnyPath, AnyTable, EvaluateOptions, Paths, command
 from demeanor.evaluation.protocols import find_protocol
 from demeanor.io.outputs import check_writable, drafting
 from demeanor.models.recipes import DEFAULT, find_recipes
+from demeanor.models.scorer import load_scorer
 from demeanor.report.evaluation import Evaluation, write_report
-from demeanor.report.results import checked_exports
+from demeanor.report.results import checked_exports, problem_table
 from demeanor.report.sharing import without_details
 from demeanor.study.study import Study
 
@@ -23,6 +28,7 @@ def evaluate(
     out: AnyPath | None = None,
     recipe: Any = DEFAULT,
     protocol: str = "everyone",
+    model: AnyPath | None = None,
     **options: Unpack[EvaluateOptions],
 ) -> Evaluation:
     """Cross-validate one or more recipes by group, and set each beside the coders.
@@ -32,15 +38,28 @@ def evaluate(
     recordings : files or folders, or a study from `load_study`, which holds its own ratings
     recipe : a name, a `Recipe` or a scikit-learn estimator, or a list of them to compare
     protocol : "everyone", or the papers' "leave-four-out" or "leave-one-out" on the extremes
+    model : a folder from `train`, to judge as it is in place of any recipe
     """
     export, share = checked_exports(options.get("export")), options.get("share", False)
     if out is not None:
         check_writable(Path(out), Evaluation.files(export), share=share)
     rules = find_protocol(protocol)
-    study, recipes = prepare(recordings, ratings, find_recipes(recipe, options), options)
+    if model is None:
+        study, recipes = prepare(recordings, ratings, find_recipes(recipe, options), options)
+        evaluation, _ = validate(study, recipes, rules, options, curves=True)
+    elif (
+        recipe not in (DEFAULT, "")
+        or rules.extremes
+        or options.keys() & {"encoder", "weights", "as_published"}
+    ):
+        raise ModelError(
+            "A saved model is judged as it is.", "Leave out --model, or the options for training."
+        )
+    else:
+        evaluation = retest(load_scorer(Path(model)), recordings, ratings, options)
     if share:
-        study = replace(study, problems=tuple(without_details(study.problems)), notes=())
-    evaluation, _ = validate(study, recipes, rules, options, curves=True)
+        problems = problem_table(without_details(starmap(Problem, evaluation.problems.to_numpy())))
+        evaluation = replace(evaluation, problems=problems, notes=evaluation.notes[:0])
     if out is not None:
         with drafting(Path(out), "evaluate", share=share) as draft:
             evaluation.write(draft.path, export)

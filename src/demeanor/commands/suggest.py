@@ -61,7 +61,7 @@ def suggest(
 
 def _components(sounds: Floats) -> Floats:
     scaled = np.nan_to_num((sounds - np.nanmean(sounds, axis=0)) / (np.nanstd(sounds, axis=0) + 1e-6))
-    return np.asarray(scaled @ principal_axes(scaled)[1][:, :_COMPONENTS] / np.sqrt(scaled.shape[1]), float)
+    return np.asarray(scaled @ principal_axes(scaled, _COMPONENTS)[1] / np.sqrt(scaled.shape[1]), float)
 
 
 def _most_informative(points: Floats, ids: np.ndarray, rated: Bools, count: int) -> list[tuple[str, float]]:

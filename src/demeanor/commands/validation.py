@@ -1,12 +1,11 @@
 """What `evaluate` and `train` share: a study with the primitives that some recipes need, cross-validated."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
+from demeanor.core.conversation import Conversation
 from demeanor.core.errors import StudyError
 from demeanor.core.extras import require_torch
 from demeanor.core.options import (
@@ -19,34 +18,30 @@ from demeanor.core.options import (
     as_paths,
     described,
 )
-from demeanor.encoders.encoder import ENCODERS, find_encoders
+from demeanor.encoders.encoder import ENCODERS, Encoder, find_encoders
 from demeanor.evaluation.breakdowns import learning_curve
+from demeanor.evaluation.confounds import Confounds
+from demeanor.evaluation.judging import judge
 from demeanor.evaluation.protocols import Protocol
-from demeanor.evaluation.verdict import judge
 from demeanor.listening.batch import Batch
 from demeanor.listening.workers import Workers
-from demeanor.models.baseline import confound_baseline
 from demeanor.models.cross_validation import cross_validate
 from demeanor.models.recipe import Recipe, encoders_of
 from demeanor.report.evaluation import Evaluation, tabulate
-from demeanor.report.methods import methods_paragraph
+from demeanor.report.methods import cross_validated, methods_paragraph
 from demeanor.study.loading import assemble
 from demeanor.study.predictions import Predictions
 from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
 
 log = logging.getLogger(__name__)
+# With this many subjects, training on four fifths does as well as on nine tenths.
+_MANY = 2000
 
 
-def prepare(
-    source: Paths | Study, ratings: "AnyTable | None", recipes: Mapping[str, Recipe], options: TrainOptions
-) -> tuple[Study, dict[str, Recipe]]:
-    """The recipes come back without the encoders that they can spare and this computer lacks."""
-    if any(recipe.trains_networks for recipe in recipes.values()):
-        require_torch(options.get("jobs"))
-    absent = [name for name in encoders_of(recipes.values()) if not ENCODERS.find(name).downloaded]
-    recipes = {name: recipe.without(absent) for name, recipe in recipes.items()}
-    encoders = find_encoders(["tone", *encoders_of(recipes.values())], as_paths(options.get("weights")))
+def study_of(
+    source: Paths | Study, ratings: "AnyTable | None", encoders: Sequence[Encoder], options: TrainOptions
+) -> Study:
     if isinstance(source, Study):
         if ratings is not None or options.keys() & described(RecordingOptions, SheetOptions).keys() - {
             "confounds"
@@ -60,26 +55,54 @@ def prepare(
     else:
         batch = Batch(source, options)
         study = assemble(batch, Sheet(ratings, options).read(batch.ids), encoders)
-    if absent and any(turn.text for conversation in study.conversations for turn in conversation.turns):
+    return replace(study, seed=options.get("seed") or 0)
+
+
+def prepare(
+    source: Paths | Study, ratings: "AnyTable | None", recipes: Mapping[str, Recipe], options: TrainOptions
+) -> tuple[Study, dict[str, Recipe]]:
+    """The recipes come back without the encoders that they can spare and this computer lacks."""
+    if any(recipe.trains_networks for recipe in recipes.values()):
+        require_torch(options.get("jobs"))
+    wanted = encoders_of(recipes.values())
+    recipes = {name: recipe.without(not_downloaded(wanted)) for name, recipe in recipes.items()}
+    encoders = find_encoders(["tone", *encoders_of(recipes.values())], as_paths(options.get("weights")))
+    study = study_of(source, ratings, encoders, options)
+    warn_of_unread_words(study.conversations, wanted)
+    return study.with_copies() if any(recipe.steady for recipe in recipes.values()) else study, recipes
+
+
+def not_downloaded(encoders: Sequence[str]) -> list[str]:
+    return [name for name in encoders if not ENCODERS.find(name).downloaded]
+
+
+def warn_of_unread_words(conversations: Sequence[Conversation], encoders: Sequence[str]) -> None:
+    if not_downloaded(encoders) and any(turn.text for each in conversations for turn in each.turns):
         log.warning("The transcripts' words are not being used. Run `demeanor download` once to use them.")
-    return replace(study, seed=options.get("seed") or 0), recipes
 
 
 def validate(
     study: Study, recipes: Mapping[str, Recipe], protocol: Protocol, options: TrainOptions, *, curves: bool
 ) -> tuple[Evaluation, dict[str, Predictions]]:
-    """Learning curves are drawn only for recipes that train in seconds."""
+    """Learning curves, and the same folds without the words, are run only for recipes that train in seconds."""
     study, run = protocol.study(study), Workers(options.get("jobs"), options.get("scheduler")).folds
     slow = any(recipe.trains_networks for recipe in recipes.values())
-    folds = protocol.folds(study.groups, 5 if slow else 10, study.seed)
-    confounds = [name.casefold() for name in as_names(options.get("confounds"))]
-    baseline = cross_validate(confound_baseline(study, confounds), study, folds)
-    held_out, figures, points = {}, {}, {}
+    folds = protocol.folds(study.groups, 5 if slow or len(study) >= _MANY else 10, study.seed)
+    confounds = Confounds.of(study, as_names(options.get("confounds")))
+    held_out, tables = {}, {}
     for name, recipe in recipes.items():
-        refit = partial(cross_validate, recipe, study, folds, run=run)
-        held_out[name] = refit()
-        points[name] = learning_curve(refit, held_out[name]) if curves and not recipe.trains_networks else []
-        figures[name] = pd.DataFrame(judge(held_out[name], baseline))
+        held_out[name] = cross_validate(recipe, study, folds, run=run)
+        used = study.in_use(recipe.encoders)
+        words = [encoder.name for encoder in used if encoder.reads_words]
+        voice = recipe.without(words) if 0 < len(words) < len(used) and not recipe.trains_networks else recipe
+        without_words = cross_validate(voice, study, folds, run=run) if voice != recipe else None
+        refit = (
+            partial(cross_validate, recipe, study, run=run) if curves and not recipe.trains_networks else None
+        )
+        tables[name] = judge(
+            held_out[name], confounds, used, without_words, learning_curve(refit, held_out[name])
+        )
     first = next(iter(recipes))
-    methods = methods_paragraph(first, recipes[first], held_out[first], figures[first], protocol, confounds)
-    return tabulate(held_out, figures, points, methods), held_out
+    design = cross_validated(first, recipes[first], held_out[first], protocol)
+    methods = methods_paragraph(study, design, tables[first]["evaluation"], confounds)
+    return tabulate(held_out, tables, methods), held_out

@@ -1,11 +1,12 @@
 """A recording after listening: who spoke when, and each speaker's primitives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
 from demeanor.core.recording import Recording
@@ -20,8 +21,13 @@ class Status(StrEnum):
     DAMAGED = "damaged file"
     NO_WORDS = "no transcript"
     DOUBTFUL = "voices hard to tell apart"
+    NO_SOUND = "no sound"
+    TRAINED_ON = "trained on this recording"
+    NEW_ROLE = "role never rated"
+    OTHER_WORDS = "words found another way"
     UNFAMILIAR = "unlike the training recordings"
     UNRELIABLE = "cannot be automated yet"
+    NO_STANDARD = "coders disagree too much"
 
 
 class Problem(NamedTuple):
@@ -48,6 +54,8 @@ class Voice:
     level_db: float
     status: Status
     primitives: Mapping[str, Frames]
+    channel: int | None = None
+    """Their own microphone, if they have one."""
 
     @cached_property
     def emotions(self) -> Frames:
@@ -79,6 +87,8 @@ class Conversation:
     doubtful: bool = False
     """Whether the voices could not be told apart well."""
     fingerprint: str = ""
+    summaries: dict[object, Floats] = field(default_factory=dict, init=False, repr=False)
+    """Where recipes keep what they pool for each turn, so that each fold need not."""
 
     @property
     def id(self) -> str:

@@ -73,6 +73,8 @@ class SheetOptions(TypedDict, total=False):
     missing: Annotated[Names, Help("What marks a missing rating, as in --missing=-99.", "A,B")]
     scale: Annotated[Range, Help("The lowest and highest rating allowed.", "LOW,HIGH")]
     nominal: Annotated[Names, Help("Codes whose numbers stand for categories.", "A,B")]
+    uncoded: Annotated[str | None, Help("What a turn with no label means: none, or skip.", "WHAT")]
+    links: Annotated[AnyPath | None, Help("Who recurs: your corrected links.csv, or none.", "FILE")]
     people: Annotated[
         "AnyTable | None", Help("A second sheet, with columns such as sex and age.", "FILE", Path)
     ]

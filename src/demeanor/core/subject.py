@@ -25,6 +25,8 @@ class Subject:
     end: float = np.inf
     attributes: Mapping[str, str] = field(default_factory=dict)
     """What the sheet says of them, such as sex, by lower-case column name."""
+    turn: int | None = None
+    """Its place among the conversation's turns, if it is one turn."""
     summaries: dict[object, Floats] = field(default_factory=dict, init=False, repr=False)
     """Where recipes keep what they pool from this subject alone, so that each fold need not."""
 
@@ -55,7 +57,9 @@ class Subject:
         faults = [voice.status for voice in self.voices if voice.status in (Status.DAMAGED, Status.NOISY)]
         if len(faults) == len(self.voices):
             return faults[0]
-        return Status.LITTLE_SPEECH if self.speech.seconds < MIN_SPEECH_SECONDS else Status.OK
+        # A turn of "mhm" has a label too.
+        enough = self.turn is not None or self.speech.seconds >= MIN_SPEECH_SECONDS
+        return Status.OK if enough else Status.LITTLE_SPEECH
 
     def frames(self, encoder: str) -> Frames:
         """This subject's primitives, in order of time."""

@@ -1,6 +1,6 @@
 """What an encoder is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from demeanor.core.frames import Frames
@@ -18,6 +18,8 @@ class Speech:
     turns: tuple[Turn, ...] = ()
     language: str = ""
     """Its code, such as "en", if that is known."""
+    others: Spans = field(default_factory=Spans)
+    """When anyone else talks."""
 
     @cached_property
     def joined(self) -> Joined:

@@ -1,17 +1,24 @@
 """How words are pronounced and strung together: the states of Whisper-tiny's encoder, as it was published."""
 
+from functools import partial
+from itertools import pairwise
+
 import numpy as np
 
 from demeanor.acoustics.logmel import HOP, log_mel
 from demeanor.core.arrays import Floats
 from demeanor.core.citations import WHISPER
-from demeanor.core.frames import Frames
+from demeanor.core.frames import Frames, numbered
+from demeanor.core.signal import RATE, excerpt
+from demeanor.core.spans import Spans
 from demeanor.encoders.encoder import ENCODERS, Encoder
 from demeanor.encoders.speech import Speech
 from demeanor.encoders.windows import by_second
 from demeanor.io.networks import Download, Network
 
+WIDTH, LAYERS = 384, 3
 _TOKEN = 2 * HOP
+_HESITATION, _MARGIN, _WINDOW_SECONDS = 0.8, 0.3, 6.5
 # What this network and `tone` were made from.
 WHISPER_TINY = Download(
     "openai/whisper-tiny",
@@ -30,17 +37,50 @@ WHISPER_SMALL = Download(
 
 
 def whisper(speech: Speech, network: Network) -> Frames:
-    """A row for about each second: the mean of each state, then its standard deviation."""
+    """A row for about each second: the mean of each state, in the second, third and fourth layers.
 
-    def hear(samples: Floats) -> Floats:
-        return network(log_mel(samples[: len(samples) // _TOKEN * _TOKEN])[None])[0]
+    It hears whole utterances, with their hesitations, as Whisper was trained to.
+    """
+    whole = Spans([(0, len(speech.signal) / RATE)]) - speech.others
+    utterances = (speech.spans.bridged(_HESITATION).widened(_MARGIN) & whole).longer_than(_MARGIN)
+    rows, times = [], [np.empty((0, 2))]
+    for opens, closes in (
+        pair for utterance in utterances for pair in pairwise(_cuts(*utterance, _WINDOW_SECONDS))
+    ):
+        cuts = _cuts(opens, closes, 1)
+        tokens = _hear(excerpt(speech.signal, opens, closes), network)
+        rows += [second.mean(axis=0) for second in np.array_split(tokens, len(cuts) - 1)]
+        times.append(np.column_stack([cuts[:-1], cuts[1:]]))
+    if not rows:
+        return Frames.empty()
+    start, end = np.concatenate(times).T
+    return Frames(np.array(rows, np.float16), start, end, numbered("state", len(rows[0])))
+
+
+def _cuts(start: float, end: float, seconds: float) -> Floats:
+    """Into equal parts of about `seconds`, and never more than half as much again."""
+    return np.linspace(start, end, max(round((end - start) / seconds), 1) + 1)
+
+
+def _hear(samples: Floats, network: Network) -> Floats:
+    return network(log_mel(samples[: len(samples) // _TOKEN * _TOKEN])[None])[0]
+
+
+def _first_version(speech: Speech, network: Network) -> Frames:
+    """Without pauses: the mean of each state, then its standard deviation."""
 
     def pool(tokens: Floats) -> Floats:
         return np.concatenate([tokens.mean(axis=0), tokens.std(axis=0)])
 
-    return by_second(speech, hear, pool, window_seconds=6)
+    return by_second(speech, partial(_hear, network=network), pool, window_seconds=6)
 
 
-ENCODERS.register(
-    Encoder("whisper", whisper, "the states of Whisper's encoder", citation=WHISPER, weights="whisper.onnx")
+_encoder = partial(
+    Encoder,
+    "whisper",
+    description="the states of Whisper's encoder",
+    citation=WHISPER,
+    weights="whisper.onnx",
 )
+ENCODERS.register(_encoder(_first_version))
+ENCODERS.register(_encoder(whisper, version=2, outputs=("layers",)))

@@ -8,12 +8,13 @@ import numpy as np
 
 from demeanor.core.arrays import mean_of_known
 from demeanor.core.progress import progress
-from demeanor.stats.folds import group_order
-from demeanor.stats.metrics import correlation, resampled_weights, with_interval
+from demeanor.stats.folds import assign_folds
+from demeanor.stats.metrics import correlation
+from demeanor.stats.resampling import resampled_weights, with_interval
 from demeanor.study.predictions import Predictions
 from demeanor.study.study import Study
 
-_SHARES = (0.25, 0.5, 0.75)
+_ENOUGH_TO_SCORE = 500
 _FEWEST_GROUPS = 4
 _MOST_CATEGORIES, _MOST_NAMES, _FEWEST_CASES = 8, 20, 3
 # A gain in correlation this large, from half of the ratings to all, suggests that more would help too.
@@ -40,20 +41,36 @@ class Subgroup(NamedTuple):
     bias: float
 
 
-def learning_curve(refit: Callable[..., Predictions], predictions: Predictions) -> list[CurvePoint]:
-    """The held-out correlation if only a quarter, a half or three quarters of the groups had been rated."""
-    study, order = predictions.study, group_order(predictions.study.groups, predictions.study.seed)
-    counts = [count for share in _SHARES if (count := round(share * (order.max() + 1))) >= _FEWEST_GROUPS]
-    steps = [(order < count, refit(usable=order < count)) for count in progress(counts, "Learning curve")]
+def learning_curve(refit: Callable[..., Predictions] | None, predictions: Predictions) -> list[CurvePoint]:
+    """The held-out correlation if only a quarter, a half or three quarters of the groups had been rated.
+
+    Each quarter is scored by a model of the next one, two or three. In a large study one quarter is enough.
+    """
+    study = predictions.study
+    if refit is None:
+        return []
+    quarters = assign_folds(study.groups, 4, study.seed)
+    scored = range(4 if len(study) < 4 * _ENOUGH_TO_SCORE else 1)
+    counts = [
+        count
+        for count in (1, 2, 3)
+        if study.scales and count * len(np.unique(study.groups)) >= 4 * _FEWEST_GROUPS
+    ]
+    steps = [
+        (count / 4, refit(quarters, {q: (quarters - q - 1) % 4 < count for q in scored}).scores)
+        for count in progress(counts, "Learning curve")
+    ]
+    # The last point is for the same subjects as the others.
+    steps.append((1, np.where(np.isin(quarters, scored)[:, None], predictions.scores, np.nan)))
     weights = resampled_weights(study.groups, study.seed)
     return [
         CurvePoint(
-            code,
-            int(np.sum(usable & ~np.isnan(means))),
-            *with_interval(correlation(step.scores[:, index], means, weights)),
+            name,
+            round(share * np.sum(~np.isnan(study.means[:, column]))),
+            *with_interval(correlation(scores[:, column], study.means[:, column], weights)),
         )
-        for index, (code, means) in enumerate(zip(study.names, study.means.T, strict=True))
-        for usable, step in [*steps, (order >= 0, predictions)]
+        for name, column in study.scales.items()
+        for share, scores in steps
     ]
 
 
@@ -74,7 +91,7 @@ def subgroups(predictions: Predictions) -> Iterator[Subgroup]:
     for attribute, labels in _partitions(study):
         for label in np.unique(labels[labels != ""]):
             rows = labels == label
-            for index, code in enumerate(study.names):
+            for code, index in study.scales.items():
                 missed = errors[rows, index]
                 yield Subgroup(
                     code,

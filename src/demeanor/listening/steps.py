@@ -11,6 +11,7 @@ import numpy as np
 
 from demeanor.core.conversation import Conversation, Note, Problem, Status, Voice
 from demeanor.core.errors import RecordingError
+from demeanor.core.frames import Frames
 from demeanor.core.keys import key_of
 from demeanor.core.options import RecordingOptions
 from demeanor.core.recording import Recording
@@ -71,16 +72,21 @@ class Listener:
                 )
             for name, voice in voices.items():
                 voice["frames"] = dict(self._encode(sound, speakers, name, voice["speech"]))
-            heard = sound.facts | {"content": sound.content, "speakers": speakers.to_dict(), "voices": voices}
+            written = {"seconds": max(turn.end for turn in speakers.turns), "damage": None}
+            heard = (sound.facts if recording.paths else written) | {
+                "content": sound.content,
+                "speakers": speakers.to_dict(),
+                "voices": voices,
+            }
         heard["fingerprint"] = key_of(recording.id, heard)
         return _conversation(recording, self.cache.put(self._key(recording), heard), self.cache)
 
     def _encode(self, sound: Sound, speakers: Speakers, name: str, pairs: Any) -> Iterator[tuple[str, str]]:
         """Each encoder's name, and the key of its frames."""
         turns = tuple(turn for turn in speakers.turns if turn.speaker == name)
-        channel, speech = speakers.channels.get(name), None
+        channel, others, speech = speakers.channels.get(name), speakers.turns.of_others(name), None
         spoken, written = (
-            listening_key(sound.content, channel, pairs),
+            listening_key(sound.content, channel, pairs, others),
             listening_key(turns, speakers.language),
         )
         for encoder in self.encoders:
@@ -89,9 +95,11 @@ class Listener:
                 pass
             elif encoder.reads_words:
                 self.cache.put_frames(key, encoder(Speech(np.empty(0), Spans(), turns, speakers.language)))
+            elif not sound.recording.paths:
+                self.cache.put_frames(key, Frames.empty())
             else:
                 # One for all of the encoders, which may start from the same features.
-                speech = speech or Speech(sound.signal(channel), Spans(pairs))
+                speech = speech or Speech(sound.signal(channel), Spans(pairs), others=others)
                 self.cache.put_frames(key, encoder(speech))
             yield encoder.name, key
 
@@ -106,6 +114,8 @@ def _measure(sound: Sound, speakers: Speakers, name: str) -> Any:
     channel, alone = speakers.channels.get(name), speakers.turns.alone(name)
 
     def measure() -> dict[str, Any]:
+        if not sound.recording.paths:
+            return {"speech": list(alone), "snr_db": np.nan, "level_db": np.nan}
         activity = sound.activity(channel)
         speech = alone & activity.speech
         heard = speech if len(speech) else alone
@@ -124,7 +134,7 @@ def _conversation(recording: Recording, heard: Any, cache: Cache) -> Conversatio
         damage
     )
 
-    def voice(speech: Any, snr_db: float, level_db: float, frames: dict[str, str]) -> Voice:
+    def voice(name: str, speech: Any, snr_db: float, level_db: float, frames: dict[str, str]) -> Voice:
         spans = Spans(speech)
         faults = {
             Status.DAMAGED: damage,
@@ -132,13 +142,15 @@ def _conversation(recording: Recording, heard: Any, cache: Cache) -> Conversatio
             Status.LITTLE_SPEECH: spans.seconds < MIN_SPEECH_SECONDS,
         }
         status = next((status for status, found in faults.items() if found), Status.OK)
-        return Voice(spans, snr_db, level_db, status, StoredFrames(cache, frames))
+        return Voice(
+            spans, snr_db, level_db, status, StoredFrames(cache, frames), speakers.channels.get(name)
+        )
 
     return Conversation(
         recording=recording,
         content=heard["content"],
         seconds=heard["seconds"],
-        voices={name: voice(**measured) for name, measured in heard["voices"].items()},
+        voices={name: voice(name, **measured) for name, measured in heard["voices"].items()},
         problems=tuple(Problem(recording.id, *warning) for warning in warnings),
         notes=tuple(Note(recording.id, note) for note in speakers.notes),
         fingerprint=heard["fingerprint"],

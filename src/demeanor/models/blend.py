@@ -9,7 +9,7 @@ from demeanor.core.arrays import Floats, mean_of_known
 from demeanor.core.subject import Subject
 from demeanor.models.cross_validation import cross_validate
 from demeanor.models.recipe import Model, Recipe, encoders_of
-from demeanor.models.targets import blend_weights, consensus
+from demeanor.models.stacking import blend_weights
 from demeanor.stats.folds import assign_folds
 from demeanor.study.study import Study
 
@@ -51,6 +51,10 @@ class Blend(Recipe):
     def trains_networks(self) -> bool:
         return any(recipe.trains_networks for recipe in self.recipes)
 
+    @property
+    def steady(self) -> bool:
+        return any(recipe.steady for recipe in self.recipes)
+
     def with_encoder(self, encoder: str) -> "Blend":
         return Blend(tuple(recipe.with_encoder(encoder) for recipe in self.recipes))
 
@@ -58,7 +62,7 @@ class Blend(Recipe):
         return Blend(tuple(recipe.without(encoders) for recipe in self.recipes))
 
     def fit(self, study: Study) -> BlendModel:
-        targets = consensus(study)
+        targets = study.means
         centre = mean_of_known(targets, axis=0)
         folds = assign_folds(study.groups, _INNER_FOLDS, study.seed)
         held_out = np.stack(

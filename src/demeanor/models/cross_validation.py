@@ -1,6 +1,6 @@
 """Scoring every subject with a model that never heard their group."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.progress import progress
 from demeanor.models.recipe import Recipe
+from demeanor.study.codes import as_probabilities
 from demeanor.study.predictions import Predictions
 from demeanor.study.study import Study
 
@@ -16,17 +17,23 @@ FoldRunner = Callable[[Callable[[int], Floats], Sequence[int]], Iterable[Floats]
 
 
 def cross_validate(
-    recipe: Recipe, study: Study, folds: Ints, *, usable: Bools | None = None, run: FoldRunner = map
+    recipe: Recipe,
+    study: Study,
+    folds: Ints,
+    training: Mapping[int, Bools] | None = None,
+    *,
+    run: FoldRunner = map,
 ) -> Predictions:
-    """Fit on all folds but one, in turn. Only the `usable` subjects are trained on; by default, all."""
-    usable = np.ones(len(study), bool) if usable is None else usable
-    names = np.unique(folds).tolist()
-    scores = np.empty(study.means.shape)
-    results = run(partial(_score_fold, recipe, study, folds, usable), names)
-    for fold, result in zip(names, progress(results, "Cross-validating", len(names)), strict=True):
+    """Fit on all folds but one, in turn; or score only the folds in `training`, each from the subjects given there."""
+    training = training or {fold: folds != fold for fold in np.unique(folds).tolist()}
+    scores = np.full(study.means.shape, np.nan)
+    results = run(partial(_score_fold, recipe, study, folds, training), list(training))
+    for fold, result in zip(training, progress(results, "Cross-validating", len(training)), strict=True):
         scores[folds == fold] = result
-    return Predictions(study, scores, folds)
+    return Predictions(study, as_probabilities(scores, study.codes), folds)
 
 
-def _score_fold(recipe: Recipe, study: Study, folds: Ints, usable: Bools, fold: int) -> Floats:
-    return recipe.fit(study[usable & (folds != fold)]).predict(study[folds == fold].subjects)
+def _score_fold(
+    recipe: Recipe, study: Study, folds: Ints, training: Mapping[int, Bools], fold: int
+) -> Floats:
+    return recipe.fit(study[training[fold]]).predict(study[folds == fold].subjects)

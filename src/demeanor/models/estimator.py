@@ -11,7 +11,6 @@ from demeanor.core.components import Citation
 from demeanor.core.errors import ModelError
 from demeanor.core.subject import Subject
 from demeanor.models.recipe import Model, Recipe
-from demeanor.models.targets import consensus
 from demeanor.study.study import Study
 from demeanor.study.views import Pooled
 
@@ -66,7 +65,7 @@ class Estimator(Recipe):
                 "A classifier cannot learn ratings on a scale.", "Give a regressor, such as SVR()."
             )
         view, pipelines = Pooled(self.encoder, ("mean",)), []
-        for target in consensus(study).T:
+        for target in study.means.T:
             pipeline = make_pipeline(SimpleImputer(), StandardScaler(), clone(self.estimator))
             unseeded = [
                 k for k, v in pipeline.get_params().items() if k.endswith("random_state") and v is None

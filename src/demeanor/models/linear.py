@@ -1,36 +1,55 @@
 """Ridge regression on views of a subject. With several views, a blend of one regression on each."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from demeanor.core.arrays import Floats, mean_of_known
+from demeanor.core.components import Citation
 from demeanor.core.frames import Frames
 from demeanor.core.subject import Subject
+from demeanor.encoders.tone import softmax
 from demeanor.models.recipe import Model, Recipe, encoders_of
-from demeanor.models.ridge import fit_ridge
-from demeanor.models.targets import blend_weights, consensus
+from demeanor.models.ridge import RidgeFit, fit_ridge
+from demeanor.models.stacking import blend_weights, softmax_weights
+from demeanor.study.codes import Categories, Unit
 from demeanor.study.study import Study
+from demeanor.study.turn_views import TurnMean
 from demeanor.study.views import Pooled, View
+
+# With more subjects than this, single precision is twice as quick and as good.
+_LARGE = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class LinearModel(Model, kind="linear"):
-    """`intercept + sum((summary - centre) @ weights)` over the views, within `limits`, shape (2, codes)."""
+    """`intercept + sum((summary - centre) @ weights)` over the views, within `limits`, shape (2, columns).
+
+    The columns between each pair in `softmax` are the logits of one code's categories.
+    """
 
     views: tuple[View, ...]
     centres: tuple[Floats, ...]
     weights: tuple[Floats, ...]
     intercept: Floats
     limits: Floats
+    softmax: tuple[tuple[int, int], ...] = ()
 
     @property
     def encoders(self) -> tuple[str, ...]:
         return encoders_of(self.views)
 
+    @property
+    def summaries(self) -> tuple[View, ...]:
+        return tuple(dict.fromkeys(view.whole for view in self.views if view.whole))
+
     def predict(self, subjects: Sequence[Subject]) -> Floats:
-        return self._unclipped(subjects).clip(*self.limits)
+        scores = self._unclipped(subjects)
+        for first, last in self.softmax:
+            scores[:, first:last] = softmax(scores[:, first:last])
+        return scores.clip(*self.limits)
 
     def course(self, subject: Subject) -> Frames:
         """Each moment's own score. Their mean is the subject's score, before it is held within the scale."""
@@ -57,60 +76,98 @@ class LinearModel(Model, kind="linear"):
 
 @dataclass(frozen=True)
 class Linear(Recipe):
+    """For a code on turns it uses the `turn_views`, if it has any.
+
+    `steadiness` is what a change in score between a recording and its altered copy costs, beside an error of that size.
+    """
+
     views: tuple[View, ...]
-    description = "ridge regression on summaries of each speaker's speech"
+    turn_views: tuple[View, ...] = ()
+    steadiness: float = 0.0
+
+    description = "ridge regression on summaries of the speech"
+    citation = Citation(
+        "Hoerl & Kennard, 1970",
+        "Hoerl, A. E., & Kennard, R. W. (1970). Ridge regression: Biased estimation for nonorthogonal problems. "
+        "Technometrics, 12(1), 55-67.",
+    )
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return encoders_of(self.views)
+        return encoders_of(self.views + self.turn_views)
+
+    @property
+    def steady(self) -> bool:
+        return self.steadiness > 0
 
     def with_encoder(self, encoder: str) -> "Linear":
-        return Linear((Pooled(encoder), *(self.views if len(self.views) > 1 else ())))
+        if len(self.views) == 1:
+            return replace(self, views=(Pooled(encoder),))
+        return replace(
+            self, views=(Pooled(encoder), *self.views), turn_views=(TurnMean(encoder), *self.turn_views)
+        )
 
     def without(self, encoders: Collection[str]) -> "Linear":
-        return Linear(tuple(view for view in self.views if not {*view.encoders} & {*encoders}) or self.views)
+        views, turn_views = (
+            tuple(v for v in own if {*encoders}.isdisjoint(v.encoders))
+            for own in (self.views, self.turn_views)
+        )
+        return replace(self, views=views or self.views, turn_views=turn_views)
 
     def fit(self, study: Study) -> LinearModel:
-        targets = consensus(study)
-        intercept = mean_of_known(targets, axis=0)
-        tables = [view.table(study.subjects).astype(float) for view in self.views]
-        centres = [np.nan_to_num(mean_of_known(table, axis=0)) for table in tables]
-        features = [np.nan_to_num(table - centre) for table, centre in zip(tables, centres, strict=True)]
-        scales = [_scale(table) for table in features]
-        weights = [np.zeros((table.shape[1], len(study.codes))) for table in tables]
-
+        views = self.turn_views if self.turn_views and study.codes[0].unit == Unit.TURN else self.views
+        targets, intercept = study.means, np.nan_to_num(mean_of_known(study.means, axis=0))
+        centres: dict[View, Floats] = {}
+        weights: dict[View, Floats] = {}
         # Codes that were rated for the same subjects share the costly part.
         patterns, pattern_of = np.unique(~np.isnan(targets), axis=1, return_inverse=True)
         for pattern, rated in enumerate(patterns.T):
-            if len(np.unique(study.groups[rated])) < 2:
-                continue
-            codes = np.flatnonzero(pattern_of.ravel() == pattern)
-            wanted = targets[rated][:, codes] - intercept[codes]
-            offsets = [table[rated].mean(axis=0) for table in features]
-            fits = [
-                fit_ridge((table[rated] - offset) / scale, wanted, study.groups[rated])
-                for table, offset, scale in zip(features, offsets, scales, strict=True)
-            ]
-            for column, code in enumerate(codes):
-                shares = blend_weights(
-                    np.column_stack([fit.held_out[:, column] for fit in fits]), wanted[:, column]
-                )
-                for view, share in enumerate(shares):
-                    weights[view][:, code] = share * fits[view].weights[:, column] / scales[view]
-                    intercept[code] -= offsets[view] @ weights[view][:, code]
-
-        used = [view for view, matrix in enumerate(weights) if matrix.any()]
+            columns, own = np.flatnonzero(pattern_of.ravel() == pattern), study[rated]
+            wanted = np.where(pattern_of.ravel() == pattern, targets[rated] - intercept, 0)
+            fitted = (self._regress(view, own, wanted) for view in views if len(np.unique(own.groups)) > 1)
+            fits = [fit for fit in fitted if fit]
+            for code, at in zip(study.codes, study.columns, strict=True):
+                if fits and at.start in columns:
+                    held_out = np.hstack([fit.ridge.held_out[:, at] for fit in fits])
+                    if isinstance(code.kind, Categories):
+                        mixing, intercept[at] = softmax_weights(held_out, targets[rated, at])
+                    else:
+                        mixing = blend_weights(held_out, wanted[:, at.start])[:, None]
+                    for (view, centre, ridge), part in zip(fits, np.split(mixing, len(fits)), strict=True):
+                        if part.any():
+                            matrix = weights.setdefault(view, np.zeros((len(centre), len(intercept))))
+                            matrix[:, at] = ridge.weights[:, at] @ part
+                            intercept[at] += (centres.setdefault(view, centre) - centre) @ matrix[:, at]
+        logits = [
+            at
+            for code, at in zip(study.codes, study.columns, strict=True)
+            if isinstance(code.kind, Categories)
+        ]
+        softmax = tuple((at.start, at.stop) for at in logits)
         return LinearModel(
-            views=tuple(self.views[view] for view in used),
-            centres=tuple(centres[view] for view in used),
-            weights=tuple(weights[view] for view in used),
-            intercept=intercept,
-            limits=study.limits,
+            (*weights,), (*centres.values(),), (*weights.values(),), intercept, study.limits, softmax
         )
 
+    def _regress(self, view: View, study: Study, wanted: Floats) -> "_Regression | None":
+        """None if the view knows nothing that varies."""
+        features = view.table(study.subjects).astype(np.float32 if len(study) > _LARGE else float)
+        centre = np.nan_to_num(mean_of_known(features, axis=0))
+        features -= centre
+        features[np.isnan(features)] = 0
+        # Every column gets the same variance, and the view a total of 1.
+        spread = np.sqrt(np.einsum("ij,ij->j", features, features) / len(features))
+        if not np.any(varies := spread > 1e-6):
+            return None
+        scale = np.where(varies, spread * np.sqrt(varies.sum(), dtype=spread.dtype), np.inf)
+        features /= scale
+        unwanted = None
+        if self.steady and (drift := view.drift(study.altered_pairs)).size:
+            unwanted = drift / scale * np.sqrt(self.steadiness * len(study) / len(drift))
+        ridge = fit_ridge(features, wanted, study.groups, unwanted)
+        return _Regression(view, centre, ridge._replace(weights=ridge.weights / scale[:, None]))
 
-def _scale(centred: Floats) -> Floats:
-    """Divisors that give every column the same variance, and the view a total of 1. Constant columns drop out."""
-    spread = centred.std(axis=0)
-    varies = spread > 1e-6
-    return np.where(varies, spread * np.sqrt(varies.sum()), np.inf)
+
+class _Regression(NamedTuple):
+    view: View
+    centre: Floats
+    ridge: RidgeFit

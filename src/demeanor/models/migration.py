@@ -30,11 +30,22 @@ def from_format_1(part: Any, arrays: dict[str, Any]) -> Any:
     return part
 
 
-def _scorer(fields: dict[Any, Any], arrays: dict[str, Any]) -> dict[str, Any]:
-    unit = "stretch" if fields["stretch_seconds"] else "speaker" if fields["per_speaker"] else "recording"
-    limits = np.transpose(arrays[fields.pop("limits")["$array"]]).tolist()
+def _scorer(old: dict[Any, Any], arrays: dict[str, Any]) -> dict[str, Any]:
+    unit = "stretch" if old["stretch_seconds"] else "speaker" if old["per_speaker"] else "recording"
+    limits = np.transpose(arrays[old.pop("limits")["$array"]]).tolist()
     codes = [
         {"$kind": "code", "name": name, "kind": {"$kind": "scale", "low": low, "high": high}, "unit": unit}
-        for name, (low, high) in zip(fields.pop("codes"), limits, strict=True)
+        for name, (low, high) in zip(old.pop("codes"), limits, strict=True)
     ]
-    return {"$kind": "scorer", "codes": codes, **fields}
+    widths = old.pop("half_widths")
+    scope = {name: old.pop(name) for name in ("least_speech_seconds", "needs_words")}
+    return {
+        "$kind": "scorer",
+        "options": {},
+        "codes": codes,
+        "reasons": ["It was judged by demeanor 0.1.0, which did not allow for confounds."] * len(codes),
+        "column_verdicts": old["verdicts"],
+        "calibration": {"$kind": "calibration", "below": widths, "above": widths, "leanings": widths},
+        "scope": {"$kind": "scope", "familiarity": [old.pop("familiarity")], **scope},
+        **old,
+    }

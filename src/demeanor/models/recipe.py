@@ -13,6 +13,7 @@ from demeanor.core.frames import Frames
 from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.study.study import Study
+from demeanor.study.views import Pooled, View
 
 _COURSE_SECONDS = 10
 
@@ -27,7 +28,12 @@ class Model(Stored, ABC):
 
     @abstractmethod
     def predict(self, subjects: Sequence[Subject]) -> Floats:
-        """Scores on the ratings' scale, shape (subjects, codes). No subject's score depends on another's."""
+        """Scores on the ratings' scale, laid out as the study's `means`. No subject's score depends on another's."""
+
+    @property
+    def summaries(self) -> tuple[View, ...]:
+        """Views of a whole speaker, by which a new one is told to be unlike those that it learned from."""
+        return tuple(Pooled(encoder, ("mean",)) for encoder in self.encoders)
 
     def course(self, subject: Subject) -> Frames:
         """How each stretch of the subject's speech scores, a column per code: here, each 10 s on its own."""
@@ -54,6 +60,11 @@ class Recipe(ABC):
     @property
     def trains_networks(self) -> bool:
         """Whether fitting needs torch, and minutes rather than seconds."""
+        return False
+
+    @property
+    def steady(self) -> bool:
+        """Whether it wants the study's `altered_pairs`."""
         return False
 
     @abstractmethod

@@ -6,27 +6,34 @@ from demeanor.core.components import Registry
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import ModelError
 from demeanor.core.options import TrainOptions, as_names
+from demeanor.encoders import whisper
 from demeanor.models.blend import Blend
 from demeanor.models.estimator import Estimator
 from demeanor.models.linear import Linear
 from demeanor.models.neighbours import Neighbours
 from demeanor.models.recipe import Recipe
 from demeanor.models.sequence import Reading, Recurrent, ReducedContext
-from demeanor.study.views import Pooled, Timing
+from demeanor.study.turn_views import TurnMean, TurnTiming
+from demeanor.study.views import Pooled, TurnTaking
 
 DEFAULT = "auto"
 _N = len(EMOTIONS)
+_LAYERS = [
+    {"first": layer * whisper.WIDTH, "last": (layer + 1) * whisper.WIDTH} for layer in range(whisper.LAYERS)
+]
+# Nothing here follows a recording's length or its gain.
 _AUTO = Linear(
-    (
+    views=(
         Pooled("tone", ("mean",)),
-        Pooled("tone", ("spread",)),
-        Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N),
-        Pooled("tone", ("mean", "spread", "peak", "trend"), last=_N, partner=True),
-        Pooled("whisper", ("mean",)),
-        Pooled("lld420-5s", ("mean",)),
+        Pooled("tone", ("mean", "spread", "high"), last=_N),
+        Pooled("tone", ("trend",), last=_N),
+        Pooled("tone", ("mean", "spread", "high"), last=_N, partner=True),
+        *(Pooled("whisper", ("mean",), last=each["last"], first=each["first"]) for each in _LAYERS),
         Pooled("words", ("mean",)),
-        Timing(),
-    )
+        TurnTaking(),
+    ),
+    turn_views=(TurnMean("tone"), TurnMean("words"), TurnMean("words", reach=4), TurnTiming()),
+    steadiness=1.5,
 )
 _GRU = Recurrent(Reading("tone", relative=True))
 

@@ -1,10 +1,10 @@
 """A trained model with all that it needs to score new recordings. This is what a model folder holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -13,110 +13,145 @@ from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation, Status
 from demeanor.core.stored import Stored
 from demeanor.core.subject import EVERYONE, Subject
+from demeanor.encoders.channel import CHANNEL
 from demeanor.encoders.encoder import Encoder
-from demeanor.models.familiarity import Familiarity
 from demeanor.models.folder import read_model
 from demeanor.models.recipe import Model
-from demeanor.study.codes import Code
-from demeanor.study.study import Study
+from demeanor.models.scope import Scope
+from demeanor.study.calibration import Calibration
+from demeanor.study.codes import Categories, Code, Unit, as_probabilities, columns_of
+from demeanor.study.predictions import Predictions
 
-# Half of what the quietest rated speakers said is enough to score, and this many seconds always are.
-_ENOUGH_SPEECH = 10.0
-_COLUMNS = ["recording", "speaker", "code", "score", "low", "high", "status"]
+_SCORE_COLUMNS = ["recording", "speaker", "code", "score", "low", "high", "status"]
+LABEL_COLUMNS = ["recording", "speaker", "start", "end", "code", "label", "probability", "status"]
+_FAILED = (Status.UNRELIABLE, Status.NO_STANDARD)
+Row = dict[str, Any]
+Options = TypeVar("Options", bound=Mapping[str, Any])
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer(Stored, kind="scorer"):
-    """The encoders travel with the model, so that new weights in a later release cannot change its scores."""
+    """The encoders travel with the model, so that new weights in a later release cannot change its scores.
+
+    There is a verdict and a reason for each code, and `column_verdicts` has each category's own.
+    """
 
     provenance: dict[str, Any]
+    options: dict[str, Any]
+    """Those that decide what it hears, which `analyze` takes as its defaults."""
     codes: tuple[Code, ...]
     verdicts: tuple[str, ...]
+    reasons: tuple[str, ...]
+    column_verdicts: tuple[str, ...]
     model: Model
     encoders: tuple[Encoder, ...]
-    half_widths: Floats
-    familiarity: Familiarity
+    calibration: Calibration
+    scope: Scope
     per_speaker: bool
     stretch_seconds: float | None
-    least_speech_seconds: float
-    needs_words: bool
 
     @classmethod
     def of(
-        cls, recipe: str, model: Model, study: Study, verdicts: tuple[str, ...], half_widths: Floats
+        cls,
+        recipe: str,
+        model: Model,
+        held_out: Predictions,
+        codes: pd.DataFrame,
+        labels: pd.DataFrame | None,
     ) -> Self:
-        subjects = study.subjects
-        stretch = float(np.median([subject.end - subject.start for subject in subjects]))
-        quietest = float(np.quantile([subject.speech.seconds for subject in subjects], 0.05))
-        encoders = tuple(each for each in study.encoders if each.name in ("tone", *model.encoders))
+        """`codes` and `labels` are the evaluation of the `held_out` predictions, by code and by category."""
+        study, by_label = held_out.study, iter([] if labels is None else labels["verdict"])
+        options: dict[str, Any] = dict(study.batch.options if study.batch else {})
+        stretch = float(np.median([subject.end - subject.start for subject in study.subjects]))
+        size = {"subjects": len(study), "groups": len(np.unique(study.groups))}
         return cls(
-            provenance={
-                "demeanor": version("demeanor"),
-                "recipe": recipe,
-                "subjects": len(study),
-                "groups": len(np.unique(study.groups)),
-            },
+            provenance={"demeanor": version("demeanor"), "recipe": recipe, **size},
+            options={name: str(options[name]) for name in ("transcribe", "language") if options.get(name)},
             codes=study.codes,
-            verdicts=verdicts,
+            verdicts=tuple(codes["verdict"]),
+            reasons=tuple(codes["reason"]),
+            column_verdicts=tuple(
+                next(by_label) if isinstance(code.kind, Categories) else verdict
+                for code, verdict in zip(study.codes, codes["verdict"], strict=True)
+                for _ in range(code.kind.width)
+            ),
             model=model,
-            encoders=encoders,
-            half_widths=half_widths,
-            familiarity=Familiarity.of(subjects),
-            per_speaker=all(subject.speaker != EVERYONE for subject in subjects),
+            encoders=tuple(
+                each for each in study.encoders if each.name in ("tone", CHANNEL.name, *model.encoders)
+            ),
+            calibration=Calibration.of(held_out.scores, study.means, study.groups, study),
+            scope=Scope.of(model, study),
+            per_speaker=all(subject.speaker != EVERYONE for subject in study.subjects),
             stretch_seconds=stretch if np.isfinite(stretch) else None,
-            least_speech_seconds=min(quietest / 2, _ENOUGH_SPEECH),
-            needs_words=any(each.reads_words for each in encoders)
-            and bool(np.mean([subject.has_words for subject in subjects]) > 0.8),
         )
 
+    def with_defaults(self, options: Options) -> Options:
+        return cast(Options, {**self.options, **options})
+
     @property
-    def limits(self) -> Floats:
-        """Shape (2, codes)."""
-        return np.array([(code.kind.low, code.kind.high) for code in self.codes]).T
+    def units(self) -> set[str]:
+        return {code.unit for code in self.codes}
 
     @property
     def columns(self) -> list[str]:
         """Those of codes.csv."""
-        return [*_COLUMNS, "start", "end"] if self.stretch_seconds else _COLUMNS
+        return [*_SCORE_COLUMNS, "start", "end"] if self.units & {Unit.STRETCH, Unit.TURN} else _SCORE_COLUMNS
 
     def subjects(self, conversation: Conversation) -> list[Subject]:
-        """The same kind of thing that was rated: speakers or the whole recording, whole or in stretches."""
+        """The same kind of thing that was rated: turns, speakers or the whole recording, whole or in stretches."""
+        if Unit.TURN in self.units:
+            turns = enumerate(conversation.turns)
+            return [Subject(conversation, turn.speaker, turn.start, turn.end, turn=at) for at, turn in turns]
         speakers = list(conversation.voices) if self.per_speaker else [EVERYONE]
         if not (length := self.stretch_seconds):
             return [Subject(conversation, speaker) for speaker in speakers]
         starts = np.arange(0, conversation.seconds, length).tolist()
         return [Subject(conversation, who, start, start + length) for who in speakers for start in starts]
 
-    def score(self, subjects: Sequence[Subject]) -> pd.DataFrame:
-        """The rows of codes.csv. A subject without enough clean speech has a status and no score."""
-        statuses = np.array([self._status(subject) for subject in subjects], object)
-        scores = np.full((len(subjects), len(self.codes)), np.nan)
-        if len(rows := np.flatnonzero(statuses == Status.OK)):
-            scored = [subjects[row] for row in rows.tolist()]
-            scores[rows] = self.model.predict(scored)
-            statuses[rows[~self.familiarity.covers(scored)]] = Status.UNFAMILIAR
-        failed = (np.array(self.verdicts) == Status.UNRELIABLE) & ~np.isnan(scores)
-        table = subject_columns(subjects, [code.name for code in self.codes]).assign(
-            score=scores.ravel(),
-            low=(scores - self.half_widths).clip(*self.limits).ravel(),
-            high=(scores + self.half_widths).clip(*self.limits).ravel(),
-            status=list(map(str, np.where(failed, Status.UNRELIABLE.value, statuses[:, None]).ravel())),
-        )
-        return table.reindex(columns=self.columns).round(3)
+    def predict(self, subjects: Sequence[Subject]) -> Floats:
+        """Laid out as a study's `means`."""
+        return as_probabilities(self.model.predict(subjects), self.codes)
 
-    def _status(self, subject: Subject) -> Status:
-        if subject.status != Status.OK:
-            return subject.status
-        if subject.speech.seconds < self.least_speech_seconds:
-            return Status.LITTLE_SPEECH
-        return Status.NO_WORDS if self.needs_words and not subject.has_words else Status.OK
+    def score(self, conversation: Conversation) -> Iterator[Row]:
+        """A row for each subject and code: with a score and its interval, or a label and its probability.
 
+        A subject without enough clean speech has only a status. A turn has the status of its speaker.
+        """
+        subjects = self.subjects(conversation)
+        speakers = {name: Subject(conversation, name) for name in conversation.voices}
+        judged = [subject if subject.turn is None else speakers[subject.speaker] for subject in subjects]
+        faults = {each: self.scope.fault(each) for each in dict.fromkeys(judged)}
+        doubts = {
+            each: [fault or self.scope.doubt(each, code) for code in self.codes]
+            for each, fault in faults.items()
+        }
+        scored = [subject for subject, each in zip(subjects, judged, strict=True) if not faults[each]]
+        scores = dict(zip(scored, self.predict(scored) if scored else (), strict=True))
+        for subject, each in zip(subjects, judged, strict=True):
+            who = {"recording": conversation.id, "speaker": subject.speaker, "start": subject.start}
+            who["end"] = conversation.seconds if np.isinf(subject.end) else subject.end
+            for index, (code, columns) in enumerate(zip(self.codes, columns_of(self.codes), strict=True)):
+                if code.unit != Unit.TURN or not self.scope.is_for_others(subject.speaker, code):
+                    values = self._values(index, columns, scores[subject]) if subject in scores else {}
+                    yield who | {"code": code.name, "status": str(doubts[each][index])} | values
 
-def subject_columns(subjects: Sequence[Subject], codes: Sequence[str]) -> pd.DataFrame:
-    """A row for each subject and code, saying who is meant. `start` and `end` appear only for stretches."""
-    rows = [(s.conversation.id, s.speaker, code, s.start, s.end) for s in subjects for code in codes]
-    table = pd.DataFrame(rows, columns=["recording", "speaker", "code", "start", "end"])
-    return table if any(np.isfinite(s.end) for s in subjects) else table.drop(columns=["start", "end"])
+    def _values(self, index: int, columns: slice, scores: Floats) -> Row:
+        """With a status, if the code or the category failed its evaluation."""
+        kind, column = self.codes[index].kind, columns.start
+        if isinstance(kind, Categories):
+            column += int(self.calibration.preferences(scores)[columns].argmax())
+            values: Row = {
+                "label": kind.labels[column - columns.start],
+                "probability": round(scores[column], 3),
+            }
+        else:
+            bounds = scores[column] + np.array(
+                [-self.calibration.below[column], self.calibration.above[column]]
+            )
+            figures = np.r_[scores[column], bounds.clip(kind.low, kind.high)].round(3).tolist()
+            values = dict(zip(("score", "low", "high"), figures, strict=True))
+        failed = [each for each in (self.verdicts[index], self.column_verdicts[column]) if each in _FAILED]
+        return values | ({"status": failed[0]} if failed else {})
 
 
 def load_scorer(folder: Path) -> Scorer:

@@ -1,6 +1,6 @@
 """The tables of `analyze`. Each recording's rows are cached, so that a rerun works out only what is new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,9 +15,10 @@ from demeanor.core.progress import progress
 from demeanor.encoders.tone import overall
 from demeanor.io.cache import Cache
 from demeanor.io.exports import dyadic
-from demeanor.models.scorer import Scorer
+from demeanor.models.scorer import LABEL_COLUMNS, Scorer
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.report.results import Results, note_table, problem_table
+from demeanor.study.codes import Categories
 
 _SPEAKER_COLUMNS = [
     "recording",
@@ -33,7 +34,7 @@ _SPEAKER_COLUMNS = [
 
 @dataclass(frozen=True, eq=False)
 class Analysis(Results):
-    """docs/outputs.md describes the columns. The last two are None without a model."""
+    """docs/outputs.md describes the columns. The last four need a model with scales, or with categories."""
 
     notes: pd.DataFrame
     turns: pd.DataFrame
@@ -42,6 +43,8 @@ class Analysis(Results):
     pairs: pd.DataFrame
     codes: pd.DataFrame | None
     codes_by_recording: pd.DataFrame | None
+    turn_codes: pd.DataFrame | None
+    code_counts: pd.DataFrame | None
 
 
 def tabulate(
@@ -57,7 +60,20 @@ def tabulate(
     def table(name: str, columns: list[str]) -> pd.DataFrame:
         return pd.DataFrame([row for own in rows for row in own[name]], columns=columns)
 
-    codes = table("codes", scorer.columns) if scorer else None
+    codes, labels, counts = None, None, None
+    if scorer:
+        coded = table("codes", [*dict.fromkeys(scorer.columns + LABEL_COLUMNS)]).round(3)
+        categories = {
+            code.name: code.kind.labels for code in scorer.codes if isinstance(code.kind, Categories)
+        }
+        labelled = coded["code"].isin(categories)
+        codes = (
+            coded.loc[~labelled, scorer.columns].reset_index(drop=True)
+            if len(categories) < len(scorer.codes)
+            else None
+        )
+        labels = coded.loc[labelled, LABEL_COLUMNS].reset_index(drop=True) if categories else None
+        counts = None if labels is None else _counts(labels, categories)
     return Analysis(
         problems=problem_table(problems),
         notes=note_table(note for conversation in conversations for note in conversation.notes),
@@ -69,6 +85,8 @@ def tabulate(
         codes_by_recording=dyadic(codes)
         if codes is not None and len(codes) and "start" not in codes
         else None,
+        turn_codes=labels,
+        code_counts=counts,
     )
 
 
@@ -76,8 +94,25 @@ def _rows(conversation: Conversation, scorer: Scorer | None) -> dict[str, list[A
     return {
         "speakers": list(_speaker_rows(conversation)),
         "pairs": list(pair_rows(conversation)),
-        "codes": scorer.score(scorer.subjects(conversation)).to_numpy().tolist() if scorer else [],
+        "codes": list(scorer.score(conversation)) if scorer else [],
     }
+
+
+def _counts(labels: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """How often each speaker was given each label, zeros included."""
+    keys = ["recording", "speaker", "code"]
+    every = pd.DataFrame(
+        [(code, label) for code in categories for label in categories[code]], columns=["code", "label"]
+    )
+    given = labels.dropna(subset="label").astype({"label": str})
+    table = (
+        given[keys]
+        .drop_duplicates()
+        .merge(every)
+        .merge(given.value_counts([*keys, "label"]).reset_index(), how="left")
+    )
+    table["count"] = table["count"].fillna(0).astype(int)
+    return table.assign(share=(table["count"] / table.groupby(keys)["count"].transform("sum")).round(4))
 
 
 def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
@@ -89,8 +124,19 @@ def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
 
 
 def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
-    rows = [(c.id, turn.speaker, turn.start, turn.end, turn.text) for c in conversations for turn in c.turns]
-    return pd.DataFrame(rows, columns=["recording", "speaker", "start", "end", "text"]).round(3)
+    rows = [
+        (
+            c.id,
+            turn.speaker,
+            turn.start,
+            turn.end,
+            turn.text,
+            turn.text and ("automatic" if c.recogniser else "typed"),
+        )
+        for c in conversations
+        for turn in c.turns
+    ]
+    return pd.DataFrame(rows, columns=["recording", "speaker", "start", "end", "text", "words"]).round(3)
 
 
 def _timeline(conversations: Sequence[Conversation]) -> pd.DataFrame:

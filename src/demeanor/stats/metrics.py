@@ -4,33 +4,16 @@ import math
 
 import numpy as np
 
-from demeanor.core.arrays import Floats, Ints
-
-_RESAMPLES = 1000
-
-
-def resampled_weights(groups: Ints, seed: int = 0) -> Floats:
-    """Shape (1 + resamples, subjects): ones, then how often each subject's group is drawn in each resample."""
-    names, index = np.unique(groups, return_inverse=True)
-    drawn = np.random.default_rng(seed).multinomial(
-        len(names), np.full(len(names), 1 / len(names)), _RESAMPLES
-    )
-    return np.vstack([np.ones(len(groups)), drawn[:, index]])
+from demeanor.core.arrays import Floats
+from demeanor.stats.resampling import Weights
 
 
-def with_interval(figures: Floats) -> tuple[float, float, float]:
-    """The figure and its 95% interval, from a metric computed with `resampled_weights`."""
-    resampled = figures[1:][np.isfinite(figures[1:])]
-    low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
-    return float(figures[0]), float(low), float(high)
-
-
-def correlation(first: Floats, second: Floats, weights: Floats | None = None) -> Floats:
+def correlation(first: Floats, second: Floats, weights: Weights | Floats | None = None) -> Floats:
     """Pearson's r, once for each row of `weights`. NaN if either side is constant or there are under 3 pairs."""
     known = ~np.isnan(first + second)
     weights = np.ones(len(first)) if weights is None else weights
     if known.sum() < 3:
-        return np.full(weights.shape[:-1], np.nan)
+        return np.asarray(weights @ np.full(len(first), np.nan))
     x, y = (np.where(known, side - side[known].mean(), 0) for side in (first, second))
     n, sx, sy, sxx, syy, sxy = (weights @ np.column_stack([known, x, y, x * x, y * y, x * y])).T
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -38,7 +21,7 @@ def correlation(first: Floats, second: Floats, weights: Floats | None = None) ->
         return np.where(spread > 1e-9, (n * sxy - sx * sy) / spread, np.nan)
 
 
-def weighted_accuracy(truth: Floats, predicted: Floats, weights: Floats | None = None) -> Floats:
+def weighted_accuracy(truth: Floats, predicted: Floats, weights: Weights | Floats | None = None) -> Floats:
     """The mean of the classes' recalls: the papers' WA for two classes, and unweighted accuracy for more."""
     weights = np.ones(len(truth)) if weights is None else weights
     members = truth[:, None] == np.unique(truth[~np.isnan(truth)])

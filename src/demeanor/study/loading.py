@@ -1,30 +1,32 @@
 """A `Study` from a folder of recordings and a sheet of ratings."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
-from demeanor.core.conversation import Conversation, Note, Problem, Status
+from demeanor.core.conversation import Conversation, Note, Problem
 from demeanor.core.errors import StudyError
 from demeanor.core.options import AnyTable, Paths, StudyOptions, command
-from demeanor.core.subject import EVERYONE, Subject
+from demeanor.core.subject import EVERYONE
+from demeanor.encoders.channel import CHANNEL
 from demeanor.encoders.encoder import Encoder
 from demeanor.io.ratings import Ratings
 from demeanor.listening.batch import Batch
-from demeanor.study.codes import Code, Scale, Unit
-from demeanor.study.groups import find_groups
+from demeanor.study.coders import contrary_coders
+from demeanor.study.groups import FEWEST_GROUPS
 from demeanor.study.matching import match_speakers, missing_recordings, past_the_end
 from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
+from demeanor.study.subjects import tabulated
+from demeanor.study.voices import VOICE
 
 log = logging.getLogger(__name__)
-FEWEST_GROUPS = 4
 _ABOUT_GROUPS = " A group is a couple or the like; if your column names study arms, add --columns group="
-_KEYS = ["recording", "speaker", "start", "end"]
+_WHO = ["recording", "speaker"]
 
 
 @command
@@ -43,91 +45,64 @@ def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -
     recordings = {recording.id: recording for recording in batch.recordings}
     absent = list(missing_recordings(rows, recordings))
     _refuse([problem for problem, misspelt in absent if misspelt])
+    encoders = tuple(dict.fromkeys([*encoders, CHANNEL, VOICE]))
     conversations, problems = batch.listen(
         encoders, [recordings[name] for name in sorted({*rows["recording"]} & {*recordings})]
     )
     problems += [problem for problem, _ in absent]
 
     _refuse(past_the_end(rows, conversations))
+    unheard = len(
+        rows[~rows["recording"].isin([each.id for each in conversations])].groupby(
+            [*_WHO, "start"], dropna=False
+        )
+    )
     rows, untied = tie(rows, conversations)
     _refuse(untied)
-    study = _tabulated(rows, ratings, {conversation.id: conversation for conversation in conversations})
-    usable = np.array([subject.status == Status.OK for subject in study.subjects], bool)
-    problems += [
-        _left_out(subject) for subject in study[~usable].subjects if subject.status != Status.DAMAGED
+    notes = [
+        *batch.notes(),
+        *(Note("", note) for note in ratings.notes),
+        *(n for c in conversations for n in c.notes),
     ]
+    study = tabulated(rows, ratings, {each.id: each for each in conversations}, batch.options)
     _check_speaker_column(study)
-    study = study[usable]
-    whole = any(subject.speaker == EVERYONE for subject in study.subjects)
-    log.info(
-        "%d rated %s, in %d independent groups.\n",
-        len(study),
-        "conversations or stretches, with all speakers together" if whole else "speakers or stretches",
-        len(np.unique(study.groups)),
-    )
-    for code, means in zip(study.names, study.means.T, strict=True):
-        if (count := len(np.unique(study.groups[~np.isnan(means)]))) < FEWEST_GROUPS:
+    problems += study.problems
+    for name, groups in zip(study.names, study.rated_groups(), strict=True):
+        if groups < FEWEST_GROUPS:
             why = (
                 f" {len(problems)} were left out; the first: {' '.join(problems[0][1:])}" if problems else ""
             )
             raise StudyError(
-                f"{code!r} has usable ratings for {count} separate people or groups, and needs {FEWEST_GROUPS}.{why}",
+                f"{name!r} has usable ratings for {groups} separate people or groups, and needs {FEWEST_GROUPS}.{why}",
                 "Rate more recordings (30 or more is a fair start), or choose other codes with --codes."
                 + (_ABOUT_GROUPS if ratings.attributes["group"].any() else ""),
             )
-    notes = (
-        *batch.notes(),
-        *(Note("", note) for note in ratings.notes),
-        *(note for each in conversations for note in each.notes),
+    backwards, leaning = contrary_coders(study)
+    study = replace(study, notes=(*study.notes, *leaning))
+    log.info(
+        "%s", "\n".join([*(note.note for note in study.notes if not note.recording), study.size + ".\n"])
     )
     return replace(
-        study, problems=tuple(sorted(problems)), notes=notes, batch=batch, encoders=tuple(encoders)
+        study,
+        problems=tuple(sorted(problems + backwards)),
+        notes=(*notes, *study.notes),
+        left_out=study.left_out + Counter({"recording missing or unreadable": unheard}),
+        batch=batch,
+        encoders=encoders,
     )
 
 
 def tie(rows: pd.DataFrame, conversations: Sequence[Conversation]) -> tuple[pd.DataFrame, list[Problem]]:
     """The rows that belong to a voice in `conversations`, with its name as `voice`, and why others do not."""
     rated: dict[str, dict[str, int]] = {}
-    for recording, speaker, line in rows.drop_duplicates(_KEYS[:2])[[*_KEYS[:2], "line"]].to_numpy():
+    for recording, speaker, line in rows.drop_duplicates(_WHO)[[*_WHO, "line"]].to_numpy():
         rated.setdefault(recording, {})[speaker] = line
     pairs, problems = [], []
     for conversation in conversations:
         matched, untied = match_speakers(conversation, rated.get(conversation.id, {}))
         pairs += [(conversation.id, *names) for names in matched.items()]
         problems += untied
-    return rows.merge(pd.DataFrame(pairs, columns=[*_KEYS[:2], "voice"], dtype=str)), problems
-
-
-def _tabulated(rows: pd.DataFrame, ratings: Ratings, conversations: Mapping[str, Conversation]) -> Study:
-    rows = rows.fillna({"start": 0, "end": np.inf}).sort_values(["recording", "voice", "start", "end"])
-    keys = ["recording", "voice", "start", "end"]
-    targets = rows.drop_duplicates(keys)[[*_KEYS, "voice"]].merge(ratings.attributes, how="left")
-    described = targets.drop(columns=[*_KEYS, "voice", "group", "person"], errors="ignore").rename(
-        columns=str.casefold
-    )
-    described = described.astype(str).where(described.notna(), "")
-    subjects = tuple(
-        Subject(
-            conversations[recording], voice, start, end, dict(zip(described.columns, attributes, strict=True))
-        )
-        for (recording, voice, start, end), attributes in zip(
-            targets[keys].to_numpy(), described.to_numpy(), strict=True
-        )
-    )
-    raters, names = pd.factorize(rows["rater"], sort=True)
-    values = np.full((len(subjects), len(ratings.codes), len(names)), np.nan)
-    values[
-        rows.groupby(keys).ngroup(), pd.Index(ratings.codes).get_indexer(pd.Index(rows["code"])), raters
-    ] = rows["value"]
-    codes = tuple(_code(name, own, ratings) for name in ratings.codes for own in [rows[rows["code"] == name]])
-    return Study(subjects, codes, values, find_groups(targets, subjects), tuple(names))
-
-
-def _code(name: str, rows: pd.DataFrame, ratings: Ratings) -> Code:
-    values, whole = rows["value"], (rows["voice"] == EVERYONE).any()
-    unit = Unit.STRETCH if np.isfinite(rows["end"]).any() else Unit.RECORDING if whole else Unit.SPEAKER
-    low, high = ratings.scale or (float(values.min()), float(values.max()))
-    return Code(name, Scale(low, high, binary=bool(values.isin((0, 1)).all())), unit)
+    return rows.merge(pd.DataFrame(pairs, columns=[*_WHO, "voice"], dtype=str)), problems
 
 
 def _check_speaker_column(study: Study) -> None:
@@ -139,15 +114,6 @@ def _check_speaker_column(study: Study) -> None:
                     f"The column {column!r} seems to say who was rated, as {text!r} is a speaker.",
                     f'Add --columns "speaker={column}", or remove it to rate whole conversations.',
                 )
-
-
-def _left_out(subject: Subject) -> Problem:
-    when = f" from {subject.start:g} to {subject.end:g} s" if np.isfinite(subject.end) else ""
-    return Problem(
-        subject.conversation.id,
-        f"The ratings of {subject.speaker or 'the recording'}{when} were left out: {subject.status}.",
-        "Listen to it, and check its turns.",
-    )
 
 
 def _refuse(problems: Sequence[Problem]) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 from demeanor.core.errors import StudyError
 from demeanor.core.names import spelled
 from demeanor.core.options import AnyTable, SheetOptions, as_names
+from demeanor.io.cells import plain
 from demeanor.io.ratings import Ratings, inspect_ratings, read_attributes, read_ratings
 from demeanor.io.tables import listed
 from demeanor.study.matching import fitted_to
@@ -42,7 +43,9 @@ class Sheet:
         }
         people = given.get("people")
         people = None if people is None else read_attributes(_table(people), missing=given.get("missing"))
-        confounds = as_names(given.get("confounds"))
+        confounds = [
+            name for name in as_names(given.get("confounds")) if plain(name) not in ("speaker", "talktime")
+        ]
         attributes = [name for name in confounds if people is None or name.casefold() not in people]
         return people, options | {"attributes": attributes}
 

@@ -1,20 +1,26 @@
 """Rated subjects: what a recipe learns from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from demeanor.core.arrays import Bools, Floats, Ints, mean_of_known
+from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.conversation import Conversation, Note, Problem
 from demeanor.core.errors import StudyError
 from demeanor.core.subject import Subject
 from demeanor.encoders.encoder import Encoder, find_encoders
 from demeanor.listening.batch import Batch
-from demeanor.study.codes import Code
+from demeanor.listening.copies import altered_copies
+from demeanor.study.codes import Code, Scale, columns_of
 from demeanor.study.views import Pooled
+from demeanor.study.voices import VOICE
+
+_SHORTEST_COPY = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,20 +35,32 @@ class Study:
     ratings: Floats
     groups: Ints
     coders: tuple[str, ...] = ()
+    people: Ints | None = None
+    """A number that the subjects who are one person share."""
+    voices: Ints | None = None
+    """The same for voices, if they recur in other groups."""
+    links: pd.DataFrame | None = None
     seed: int = 0
     """For every random choice that is made on this study."""
     problems: tuple[Problem, ...] = ()
     notes: tuple[Note, ...] = ()
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many were rated and could not be used, by cause."""
     batch: Batch | None = None
     """Where the recordings are, so that they can be heard by more `encoders`."""
     encoders: tuple[Encoder, ...] = ()
+    copies: tuple[tuple[Subject, Subject], ...] = ()
+    """Some stretches of speakers, each with its altered copy."""
 
     def __len__(self) -> int:
         return len(self.subjects)
 
     def __getitem__(self, rows: Bools | Ints) -> "Study":
         subjects = tuple(self.subjects[row] for row in np.arange(len(self))[rows])
-        return replace(self, subjects=subjects, ratings=self.ratings[rows], groups=self.groups[rows])
+        arrays = {name: getattr(self, name) for name in ("ratings", "groups", "people", "voices")}
+        return replace(
+            self, subjects=subjects, **{name: a[rows] for name, a in arrays.items() if a is not None}
+        )
 
     def __repr__(self) -> str:
         return f"<Study of {', '.join(self.names)}: {len(self)} subjects in {len(set(self.groups))} groups>"
@@ -52,11 +70,11 @@ class Study:
     ) -> tuple[Floats, Floats, Ints]:
         """`X, y, groups`, as scikit-learn takes them, with a row for each of `subjects`.
 
-        X holds the encoder's primitives, pooled over time. y is the coders' mean, with a column for each code,
-        or flat if there is only one. NaN marks a missing rating, or a subject with no primitives.
+        X holds the encoder's primitives, pooled over time. y is the coders' mean, with a column for each code or
+        category, or flat if there is only one. NaN marks a missing rating, or a subject with no primitives.
         """
         table = Pooled(encoder, poolings).table(self.encoded([encoder]).subjects)
-        return table, self.means[:, 0] if len(self.codes) == 1 else self.means, self.groups
+        return table, self.means[:, 0] if self.means.shape[1] == 1 else self.means, self.groups
 
     def encoded(self, encoders: Iterable[Encoder | str]) -> "Study":
         """With these encoders' primitives too."""
@@ -71,6 +89,36 @@ class Study:
         subjects = tuple(replace(each, conversation=heard[each.conversation.id]) for each in self.subjects)
         return replace(self, subjects=subjects, encoders=wanted)
 
+    def in_use(self, names: Collection[str]) -> list[Encoder]:
+        """Those of these encoders that found anything: sound, or words."""
+        voices = [voice for conversation in self.conversations for voice in conversation.voices.values()]
+        return [
+            each
+            for each in self.encoders
+            if each.name in names and any(voice.primitives[each.name] for voice in voices)
+        ]
+
+    def with_copies(self) -> "Study":
+        if self.batch is None:
+            return self
+        encoders = [each for each in self.encoders if each != VOICE]
+        pairs = [
+            (
+                Subject(copy.original, name, copy.start, copy.end),
+                Subject(copy.altered, name, copy.start, copy.end),
+            )
+            for copy in altered_copies(self.conversations, encoders, self.batch.workers)
+            for name in copy.original.voices
+        ]
+        usable = [pair for pair in pairs if all(each.speech.seconds > _SHORTEST_COPY for each in pair)]
+        return replace(self, copies=tuple(usable))
+
+    @cached_property
+    def altered_pairs(self) -> list[tuple[Subject, Subject]]:
+        """The `copies` of this study's own recordings, so that a fold learns nothing from another's."""
+        own = set(self.conversations)
+        return [pair for pair in self.copies if pair[0].conversation in own]
+
     @property
     def names(self) -> list[str]:
         """Of the codes."""
@@ -80,20 +128,46 @@ class Study:
     def conversations(self) -> list[Conversation]:
         return list(dict.fromkeys(subject.conversation for subject in self.subjects))
 
+    @property
+    def size(self) -> str:
+        """Such as "48 rated speakers, in 24 independent groups"."""
+        units = {code.unit for code in self.codes}
+        unit = f"{units.pop()}s".replace("chs", "ches") if len(units) == 1 else "speakers and stretches"
+        return f"{len(self):,} rated {unit}, in {len(np.unique(self.groups)):,} independent groups"
+
+    @property
+    def columns(self) -> list[slice]:
+        """Where each code lies in `means`, and in a model's scores: a column for a scale, and one for each category."""
+        return columns_of(self.codes)
+
+    @property
+    def scales(self) -> dict[str, int]:
+        """The column of each code whose ratings are numbers."""
+        columns = zip(self.codes, self.columns, strict=True)
+        return {code.name: at.start for code, at in columns if isinstance(code.kind, Scale)}
+
     @cached_property
     def means(self) -> Floats:
-        """The coders' mean, shape (subjects, codes); NaN where nobody rated."""
-        return mean_of_known(self.ratings, axis=2)
+        """The coders' consensus, shape (subjects, columns); NaN where nobody rated."""
+        return np.hstack([code.kind.consensus(self.ratings[:, at]) for at, code in enumerate(self.codes)])
 
     @property
     def limits(self) -> Floats:
-        """Each code's lowest and highest rating, shape (2, codes)."""
-        return np.array([extreme.reduce(self.ratings, axis=(0, 2)) for extreme in (np.fmin, np.fmax)])
+        """Each column's lowest and highest rating, shape (2, columns)."""
+        seen = np.array([extreme.reduce(self.ratings, axis=(0, 2)) for extreme in (np.fmin, np.fmax)])
+        return np.where(
+            self.binary, [[0], [1]], seen.repeat([code.kind.width for code in self.codes], axis=1)
+        )
 
     @property
     def binary(self) -> Bools:
-        """For each code, whether it has two classes."""
-        return np.array([code.kind.binary for code in self.codes])
+        """For each column, whether it lies between two classes."""
+        return np.repeat([code.kind.binary for code in self.codes], [code.kind.width for code in self.codes])
+
+    def rated_groups(self, coders: int = 1) -> list[int]:
+        """For each code, the groups in which someone was rated by this many coders."""
+        rated = np.sum(~np.isnan(self.ratings), axis=2) >= coders
+        return [len(np.unique(self.groups[rows])) for rows in rated.T]
 
     def attribute(self, name: str) -> NDArray[np.str_]:
         return np.array([subject.attributes.get(name, "") for subject in self.subjects])

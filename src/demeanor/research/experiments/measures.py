@@ -15,7 +15,8 @@ from demeanor.research.emotions.clips import labelled_clips, speakers_of
 from demeanor.research.experiments.catalogue import Arm
 from demeanor.research.experiments.trial import Trial
 from demeanor.stats import metrics
-from demeanor.stats.metrics import resampled_weights, weighted_accuracy, with_interval
+from demeanor.stats.metrics import weighted_accuracy
+from demeanor.stats.resampling import resampled_weights, with_interval
 
 Outcome = tuple[pd.DataFrame, Figure]
 MEAN = "mean of codes"
