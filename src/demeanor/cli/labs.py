@@ -144,12 +144,15 @@ def suggest(
 
 @app.command()
 def download(
+    transcribe: Annotated[
+        str | None, Option(help="Also fetch a recogniser: base, small or turbo.", metavar="NAME")
+    ] = None,
     training: Annotated[
         bool, Option("--training", help="Also fetch Whisper, to rebuild the emotion encoder.")
     ] = False,
 ) -> None:
     """Fetch the models for finding speakers and reading words, once."""
-    show(demeanor.download(training=training))
+    show(demeanor.download(transcribe=transcribe, training=training))
 
 
 @app.command()

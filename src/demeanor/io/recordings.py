@@ -9,6 +9,7 @@ from pathlib import Path
 
 from demeanor.core.errors import StudyError
 from demeanor.core.recording import Recording
+from demeanor.core.workbench import OWN_FOLDER
 from demeanor.io import turns
 from demeanor.io.audio import holds_sound
 from demeanor.io.microphones import PER_PERSON, open_recording
@@ -160,7 +161,7 @@ def _entries(folder: Path, ours: Set[Path] = frozenset()) -> Iterator[Path]:
         yield folder
         return
     # Results may hold playable copies and annotations, which are not recordings.
-    ours = ours | written_by("analyze", folder)
+    ours = ours | written_by("analyze", folder) | {folder / OWN_FOLDER}
     for entry in (entry for entry in _visible(folder) if entry not in ours):
         if not entry.is_dir():
             yield entry

@@ -24,7 +24,7 @@ from demeanor.listening.corrections import Correction, Corrections, corrected
 from demeanor.listening.keeping import only
 from demeanor.listening.sound import Sound, listening_key, stamp
 from demeanor.listening.turns import find_speakers
-from demeanor.listening.words import find_words
+from demeanor.listening.words import find_words, settings_key
 from demeanor.speakers.roles import Roles, apply_roles
 from demeanor.speakers.speakers import Speakers
 
@@ -106,7 +106,9 @@ class Listener:
     def _key(self, recording: Recording) -> str:
         settings = sorted(self.options.items()), [encoder.fingerprint for encoder in self.encoders]
         edits = self.roles.get(recording.id), self._corrections(recording)
-        return listening_key(recording, [*map(stamp, recording.files)], edits, settings)
+        return listening_key(
+            recording, [*map(stamp, recording.files)], edits, settings, settings_key(self.options)
+        )
 
 
 def _measure(sound: Sound, speakers: Speakers, name: str) -> Any:
