@@ -22,6 +22,7 @@ from demeanor.core.arrays import Floats
 from demeanor.core.progress import progress
 from demeanor.core.signal import RATE
 from demeanor.io.encoding import encode
+from demeanor.io.turns import read_turns
 
 STUDY = Path(__file__).parents[1] / "src" / "demeanor" / "demo_study"
 VOICES = (
@@ -30,6 +31,7 @@ VOICES = (
     "en/en_GB/cori/high/en_GB-cori-high",
 )
 SPEAKERS = ("Partner_A", "Partner_B")
+MANNERS = ("subdued", "even", "lively")
 RATER_BIASES = {"sim1": 0.0, "sim2": 0.4, "sim3": -0.4}
 RATER_NOISE = 0.9
 N_RATED = 24
@@ -66,20 +68,47 @@ def main() -> None:
     spread = np.linspace(1.5, 8.5, 2 * N_RATED // len(VOICES))
     levels = {voice: iter(random.permutation(spread)) for voice in VOICES}
     pairs = itertools.cycle(itertools.permutations(VOICES, 2))
-    ratings = []
+    ratings, planted = [], {}
     for number in progress(range(1, N_RATED + 1), "Speaking"):
         name, people = f"synthetic_{number:02}", [Person(voice, next(levels[voice])) for voice in next(pairs)]
         write_conversation(STUDY / "rated" / name, people, random)
         for speaker, person in zip(SPEAKERS, people, strict=True):
+            planted[name, speaker] = person.animation
             for rater, bias in RATER_BIASES.items():
                 rating = round(random.normal(person.animation + bias, RATER_NOISE))
                 ratings.append((name, speaker, rater, min(max(rating, 1), 9)))
     write_table(STUDY / "ratings.csv", ("recording", "speaker", "rater", "animation"), ratings)
+    write_boris_export(planted)
 
     name, people = f"synthetic_{N_RATED + 1}", [Person(VOICES[1], 8), Person(VOICES[0], 2)]
     write_conversation(STUDY / "new" / name, people, random)
     truth = [(name, speaker, person.animation) for speaker, person in zip(SPEAKERS, people, strict=True)]
     write_table(STUDY / "truth.csv", ("recording", "speaker", "animation"), truth)
+
+
+def write_boris_export(planted: dict[tuple[str, str], float]) -> None:
+    """Two simulated coders label each turn by its speaker's level, and mark its bounds a little off."""
+    random, rows = np.random.default_rng(1), []
+    for path, coder in itertools.product(sorted(STUDY.glob("rated/*.rttm")), list(RATER_BIASES)[:2]):
+        for turn in read_turns(path, path.stem):
+            label = MANNERS[
+                np.digitize(random.normal(planted[path.stem, turn.speaker], RATER_NOISE), [3.8, 6.2])
+            ]
+            start, stop = random.normal(turn[:2], 0.2).clip(0).round(2)
+            rows.append(
+                (
+                    f"{path.stem}_{coder}",
+                    f"{path.stem}.opus",
+                    coder,
+                    turn.speaker,
+                    label,
+                    "STATE",
+                    start,
+                    stop,
+                )
+            )
+    header = "Observation id,Media file,Coder,Subject,Behavior,Behavior type,Start (s),Stop (s)"
+    write_table(STUDY / "boris.csv", header.split(","), rows)
 
 
 def write_conversation(stem: Path, people: Sequence[Person], random: np.random.Generator) -> None:

@@ -24,6 +24,9 @@ def demo(out: Out = Path("demeanor-demo"), **options: Unpack[o.WorkerOptions]) -
     show_verdicts(result.evaluation)
     typer.echo("Scores for a recording that was held back:")
     show(result.codes)
+    typer.echo("The same for a code on each turn.")
+    show_verdicts(result.turn_evaluation)
+    show(result.code_counts)
     typer.echo(f"Open {out / 'results' / 'report.html'} to listen.")
     finish(result.problems, out)
 

@@ -22,6 +22,9 @@ class Demo(Results):
     evaluation: pd.DataFrame
     codes: pd.DataFrame
     """The held-back recording's scores, beside the value that was `planted` in each synthetic voice."""
+    turn_evaluation: pd.DataFrame
+    code_counts: pd.DataFrame
+    """The same for a code on turns."""
 
 
 @command
@@ -35,8 +38,12 @@ def demo(*, out: AnyPath = "demeanor-demo", **options: Unpack[WorkerOptions]) ->
     evaluation = evaluate(*rated, out=out / "evaluation", **options)
     train(*rated, out=out / "model", **options)
     analysis = analyze(study / "new", model=out / "model", out=out / "results", **options)
-    assert analysis.codes is not None
+    by_turn = train(study / "rated", study / "boris.csv", out=out / "turn-model", **options)
+    counts = analyze(study / "new", model=out / "turn-model", out=out / "turn-results", **options).code_counts
+    assert analysis.codes is not None and counts is not None
     planted = pd.read_csv(study / "truth.csv").melt(
         ["recording", "speaker"], var_name="code", value_name="planted"
     )
-    return Demo(analysis.problems, evaluation.evaluation, analysis.codes.merge(planted))
+    return Demo(
+        analysis.problems, evaluation.evaluation, analysis.codes.merge(planted), by_turn.evaluation, counts
+    )
