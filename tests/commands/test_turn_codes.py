@@ -43,7 +43,7 @@ def test_events_go_to_the_turns_that_they_overlap(sessions):
     events = [
         ("T", 0.3, 4.4, "ask"),
         ("T", 4.8, 8.7, "tell"),
-        ("C", 3.7, None, "agree"),
+        ("C", 3.7, 3.7, "agree"),
         ("C", 9.4, 13, "tell"),
     ]
     assert labels_of(sessions, events) == {"act": {0: "ask", 1: "agree", 2: "tell", 3: "tell", 4: "tell"}}

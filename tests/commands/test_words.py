@@ -9,11 +9,11 @@ import pytest
 
 import demeanor
 from demeanor.commands.demo import STUDY
-from demeanor.encoders import words
+from demeanor.encoders.text import ENGLISH
 from demeanor.io.turns import read_turns
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI") and not all(file.path().exists() for file in words.DOWNLOADS),
+    not os.environ.get("CI") and not all(file.path().exists() for file in ENGLISH.downloads),
     reason="needs `demeanor download`",
 )
 BLAMING = [

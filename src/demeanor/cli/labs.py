@@ -147,6 +147,9 @@ def suggest(
 
 @app.command()
 def download(
+    language: Annotated[
+        str | None, Option(help="Also fetch what reads words in this language, such as de.", metavar="CODE")
+    ] = None,
     transcribe: Annotated[
         str | None, Option(help="Also fetch a recogniser: base, small or turbo.", metavar="NAME")
     ] = None,
@@ -155,7 +158,7 @@ def download(
     ] = False,
 ) -> None:
     """Fetch the models for finding speakers and reading words, once."""
-    show(demeanor.download(transcribe=transcribe, training=training))
+    show(demeanor.download(transcribe=transcribe, language=language, training=training))
 
 
 @app.command()

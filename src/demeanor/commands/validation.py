@@ -1,7 +1,8 @@
 """What `evaluate` and `train` share: a study with the primitives that some recipes need, cross-validated."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,6 +20,7 @@ from demeanor.core.options import (
     described,
 )
 from demeanor.encoders.encoder import ENCODERS, Encoder, find_encoders
+from demeanor.encoders.text import ENGLISH, MULTILINGUAL, text_encoder
 from demeanor.evaluation.breakdowns import learning_curve
 from demeanor.evaluation.confounds import Confounds
 from demeanor.evaluation.judging import judge
@@ -61,24 +63,39 @@ def study_of(
 def prepare(
     source: Paths | Study, ratings: "AnyTable | None", recipes: Mapping[str, Recipe], options: TrainOptions
 ) -> tuple[Study, dict[str, Recipe]]:
-    """The recipes come back without the encoders that they can spare and this computer lacks."""
+    """The recipes come back without the encoders of words that they can spare and the study cannot use."""
     if any(recipe.trains_networks for recipe in recipes.values()):
         require_torch(options.get("jobs"))
-    wanted = encoders_of(recipes.values())
-    recipes = {name: recipe.without(not_downloaded(wanted)) for name, recipe in recipes.items()}
-    encoders = find_encoders(["tone", *encoders_of(recipes.values())], as_paths(options.get("weights")))
-    study = study_of(source, ratings, encoders, options)
-    warn_of_unread_words(study.conversations, wanted)
+
+    def encoders(names: Iterable[str]) -> tuple[Encoder, ...]:
+        return find_encoders(names, as_paths(options.get("weights")))
+
+    for_words = [name for name in encoders_of(recipes.values()) if ENCODERS.find(name).reads_words]
+    for_sound = [name for name in encoders_of(recipes.values()) if name not in for_words]
+    study = study_of(source, ratings, encoders(["tone", *for_sound]), options)
+    usable = [options.get("encoder"), *readable(study.conversations, for_words)]
+    recipes = {
+        name: recipe.without([each for each in for_words if each not in usable])
+        for name, recipe in recipes.items()
+    }
+    study = study.encoded(encoders(name for name in encoders_of(recipes.values()) if name in for_words))
     return study.with_copies() if any(recipe.steady for recipe in recipes.values()) else study, recipes
 
 
-def not_downloaded(encoders: Sequence[str]) -> list[str]:
-    return [name for name in encoders if not ENCODERS.find(name).downloaded]
-
-
-def warn_of_unread_words(conversations: Sequence[Conversation], encoders: Sequence[str]) -> None:
-    if not_downloaded(encoders) and any(turn.text for each in conversations for turn in each.turns):
-        log.warning("The transcripts' words are not being used. Run `demeanor download` once to use them.")
+def readable(conversations: Sequence[Conversation], names: Sequence[str]) -> list[str]:
+    """Of these encoders of words, the ones that suit the conversations' language and are on this computer."""
+    said = " ".join(turn.text for each in conversations for turn in each.turns if turn.text)
+    if not said:
+        return []
+    languages = Counter(each.language for each in conversations if each.language).most_common(1)
+    suited = text_encoder(language := languages[0][0] if languages else "", said)
+    names = [name for name in names if name == suited.name or name not in (ENGLISH.name, MULTILINGUAL.name)]
+    if absent := [name for name in names if not ENCODERS.find(name).downloaded]:
+        option = f" --language {language or 'CODE'}" * (MULTILINGUAL.name in absent)
+        log.warning(
+            "The transcripts' words are not being used. Run `demeanor download%s` once to use them.", option
+        )
+    return [name for name in names if name not in absent]
 
 
 def validate(

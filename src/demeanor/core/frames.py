@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -78,6 +79,7 @@ class Frames:
         return self[spans.contains(self.centres)]
 
 
+@cache
 def numbered(name: str, count: int) -> tuple[str, ...]:
     """Names for columns that have no meaning of their own."""
     return tuple(f"{name}_{index}" for index in range(count))

@@ -1,7 +1,8 @@
 """How words are pronounced and strung together: the states of Whisper-tiny's encoder, as it was published."""
 
+import math
+from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from demeanor.io.networks import Download, Network
 
 WIDTH, LAYERS = 384, 3
 _TOKEN = 2 * HOP
-_HESITATION, _MARGIN, _WINDOW_SECONDS = 0.8, 0.3, 6.5
+_HESITATION, _MARGIN, _WINDOW_SECONDS = 0.8, 0.3, 5.0
 # What this network and `tone` were made from.
 WHISPER_TINY = Download(
     "openai/whisper-tiny",
@@ -43,23 +44,20 @@ def whisper(speech: Speech, network: Network) -> Frames:
     """
     whole = Spans([(0, len(speech.signal) / RATE)]) - speech.others
     utterances = (speech.spans.bridged(_HESITATION).widened(_MARGIN) & whole).longer_than(_MARGIN)
-    rows, times = [], [np.empty((0, 2))]
-    for opens, closes in (
-        pair for utterance in utterances for pair in pairwise(_cuts(*utterance, _WINDOW_SECONDS))
-    ):
-        cuts = _cuts(opens, closes, 1)
-        tokens = _hear(excerpt(speech.signal, opens, closes), network)
-        rows += [second.mean(axis=0) for second in np.array_split(tokens, len(cuts) - 1)]
-        times.append(np.column_stack([cuts[:-1], cuts[1:]]))
-    if not rows:
-        return Frames.empty()
-    start, end = np.concatenate(times).T
-    return Frames(np.array(rows, np.float16), start, end, numbered("state", len(rows[0])))
+    parts = []
+    for opens, closes in (window for utterance in utterances for window in _windows(*utterance)):
+        cuts = np.linspace(opens, closes, max(round(closes - opens), 1) + 1)
+        seconds = np.array_split(_hear(excerpt(speech.signal, opens, closes), network), len(cuts) - 1)
+        rows = np.array([tokens.mean(axis=0) for tokens in seconds], np.float16)
+        parts.append(Frames(rows, cuts[:-1], cuts[1:], numbered("state", rows.shape[1])))
+    return Frames.merged(parts or [Frames.empty()])
 
 
-def _cuts(start: float, end: float, seconds: float) -> Floats:
-    """Into equal parts of about `seconds`, and never more than half as much again."""
-    return np.linspace(start, end, max(round((end - start) / seconds), 1) + 1)
+def _windows(start: float, end: float) -> Iterator[tuple[float, float]]:
+    """The states show a window's length. So windows overlap rather than shrink, or that would follow the file's."""
+    length = min(end - start, _WINDOW_SECONDS)
+    for opens in np.linspace(start, end - length, math.ceil((end - start) / _WINDOW_SECONDS - 0.05) or 1):
+        yield opens, opens + length
 
 
 def _hear(samples: Floats, network: Network) -> Floats:

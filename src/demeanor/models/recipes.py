@@ -1,12 +1,13 @@
 """Every recipe, by name."""
 
+from dataclasses import replace
 from typing import Any
 
 from demeanor.core.components import Registry
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import ModelError
 from demeanor.core.options import TrainOptions, as_names
-from demeanor.encoders import whisper
+from demeanor.encoders import text, whisper
 from demeanor.models.blend import Blend
 from demeanor.models.estimator import Estimator
 from demeanor.models.linear import Linear
@@ -18,9 +19,16 @@ from demeanor.study.views import Pooled, TurnTaking
 
 DEFAULT = "auto"
 _N = len(EMOTIONS)
-_LAYERS = [
-    {"first": layer * whisper.WIDTH, "last": (layer + 1) * whisper.WIDTH} for layer in range(whisper.LAYERS)
-]
+_LAYERS = [(layer * whisper.WIDTH, (layer + 1) * whisper.WIDTH) for layer in range(whisper.LAYERS)]
+# Each text encoder, and the column that parts its two halves: how something was put, and what it means.
+_TEXT = {text.ENGLISH.name: text.DISTILROBERTA.width, text.MULTILINGUAL.name: text.MULTILINGUAL_MINILM.width}
+
+
+def _turn_words(encoder: str, half: int) -> tuple[TurnMean, ...]:
+    manner, meaning = TurnMean(encoder, last=half), TurnMean(encoder, first=half)
+    return manner, meaning, replace(manner, reach=6), replace(meaning, reach=3), replace(manner, offset=1)
+
+
 # Nothing here follows a recording's length or its gain.
 _AUTO = Linear(
     views=(
@@ -28,11 +36,21 @@ _AUTO = Linear(
         Pooled("tone", ("mean", "spread", "high"), last=_N),
         Pooled("tone", ("trend",), last=_N),
         Pooled("tone", ("mean", "spread", "high"), last=_N, partner=True),
-        *(Pooled("whisper", ("mean",), last=each["last"], first=each["first"]) for each in _LAYERS),
-        Pooled("words", ("mean",)),
+        *(Pooled("whisper", ("mean",), first=first, last=last) for first, last in _LAYERS),
+        *(
+            Pooled(name, ("mean",), partner=partner, by_time=True)
+            for name in _TEXT
+            for partner in (False, True)
+        ),
         TurnTaking(),
     ),
-    turn_views=(TurnMean("tone"), TurnMean("words"), TurnMean("words", reach=4), TurnTiming()),
+    turn_views=(
+        TurnMean("tone"),
+        TurnMean("tone", last=_N, offset=-1),
+        TurnMean("whisper", *_LAYERS[1]),
+        *(view for name, half in _TEXT.items() for view in _turn_words(name, half)),
+        TurnTiming(),
+    ),
     steadiness=1.5,
 )
 _GRU = Recurrent(Reading("tone", relative=True))

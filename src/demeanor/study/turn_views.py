@@ -37,7 +37,7 @@ class TurnView(View):
 class TurnMean(TurnView, kind="turn-mean"):
     """The mean of an encoder's columns over a turn, or over the one that lies `offset` turns on.
 
-    With a `reach`, everyone's turns count, by their length, and less by a factor of e for each `reach` turns away.
+    With a `reach`, everyone's turns count, by the root of their length, and less by a factor of e for each `reach` turns away.
     """
 
     encoder: str
@@ -61,9 +61,7 @@ class TurnMean(TurnView, kind="turn-mean"):
         if self.offset:
             places = np.arange(len(own)) + self.offset
             return np.where(((places >= 0) & (places < len(own)))[:, None], own[places % len(own)], np.nan)
-        lengths = np.array(
-            [len(turn.text.split()) or turn.end - turn.start for turn in conversation.turns], np.float32
-        )
+        lengths = np.sqrt([turn.end - turn.start for turn in conversation.turns], dtype=np.float32)
         weighted = np.c_[np.nan_to_num(own), ~np.isnan(own).any(axis=1)] * lengths[:, None]
         sums = _decayed(weighted, self.reach) + _decayed(weighted[::-1], self.reach)[::-1] - weighted
         return np.asarray(sums[:, :-1] / np.where(sums[:, -1:] > 0, sums[:, -1:], np.nan))

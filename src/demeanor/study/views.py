@@ -101,6 +101,8 @@ class Pooled(View, kind="pooled"):
     last: int | None = None
     partner: bool = False
     first: int = 0
+    by_time: bool = False
+    """Whether rows count by their length, so that many a "yeah" does not swamp one long turn."""
 
     @property
     def encoders(self) -> tuple[str, ...]:
@@ -122,6 +124,8 @@ class Pooled(View, kind="pooled"):
 
     def _terms(self, frames: Frames) -> list[Floats]:
         rows = frames.values[:, self.first : self.last].astype(np.float32)
+        lengths = (frames.end - frames.start + 1e-6).astype(np.float32)[:, None]
+        rows = rows * (lengths / lengths.mean()) if self.by_time else rows
         return [POOLINGS[name](rows) for name in self.poolings]
 
 
