@@ -25,6 +25,8 @@ from demeanor.speakers.roles import Roles, read_roles, roles_by_id
 Result = TypeVar("Result")
 # Files used this lately may belong to another run that is still going, so the cache spares them.
 _RECENT_SECONDS = 24 * 3600
+# What a worker needs to transcribe.
+_RECOGNISER_BYTES = 2e9
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,13 @@ class Batch:
 
     @property
     def workers(self) -> Workers:
-        return Workers(self.options.get("jobs"), self.options.get("scheduler"))
+        jobs = self.options.get("jobs")
+        if not jobs and self.options.get("transcribe"):
+            import loky
+            import psutil
+
+            jobs = max(min(loky.cpu_count(), int(psutil.virtual_memory().available / _RECOGNISER_BYTES)), 1)
+        return Workers(jobs, self.options.get("scheduler"))
 
     @cached_property
     def recordings(self) -> list[Recording]:
@@ -102,7 +110,8 @@ class Batch:
     ) -> Iterator[Result | Problem]:
         """On every core. A recording on which the task fails, or crashes, gives a problem in place of a result."""
         results = self.workers.map(partial(_attempt, task), recordings, _crashed, of=len(self.recordings))
-        return progress(results, "Listening", len(recordings))
+        # One recording alone shows the progress of its own steps.
+        return results if len(self.recordings) == 1 else progress(results, "Listening", len(recordings))
 
 
 def _attempt(task: Callable[[Recording], Result], recording: Recording) -> Result | Problem:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from demeanor.core.errors import DemeanorError
 from demeanor.core.extras import require
+from demeanor.core.progress import watching
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -91,7 +92,7 @@ def _take(task: Callable[[Any], Any]) -> None:
 
 
 def _work_on(item: Any) -> Any:
-    return _task(item)
+    return _call(_task, item)
 
 
 def _on_cluster(
@@ -126,4 +127,6 @@ def _same(value: Item) -> Item:
 
 
 def _call(task: Callable[[Item], Result], item: Item) -> Result:
-    return task(item)
+    """A worker shares the terminal with the batch's bar, so it draws none."""
+    with watching(lambda _: None):
+        return task(item)

@@ -85,6 +85,8 @@ def _sample(study: Study) -> Text:
         yield " or " if place else " Each person's speech was "
         yield from _SOURCES.get(source, (f"found by {source}",))
     yield "."
+    if corrected := sum("with corrections" in each.source for each in conversations):
+        yield f" Speakers or words were corrected by hand in {corrected:,} of the recordings."
     if recognisers := sorted({each.recogniser for each in conversations} - {""}):
         count = sum(bool(each.recogniser) for each in conversations)
         yield f" The words of {count:,} recordings were transcribed automatically by Whisper {series(recognisers)}"
