@@ -3,7 +3,7 @@
 import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +21,7 @@ from demeanor.study.study import Study
 if TYPE_CHECKING:
     from demeanor.training import behaviour_networks
 
-_QUICK = Schedule(epochs=25, rate=2e-3, batch=16, weight_decay=0.05)
+_UNTIL_CONVERGED = Schedule(epochs=300, rate=1e-3, batch=8, weight_decay=0.05)
 _FROZEN_DEPTH = {f"er{depth}": depth for depth in range(4)}
 
 
@@ -68,7 +68,8 @@ class SequenceModel(Model, kind="sequence"):
 @dataclass(frozen=True)
 class SequenceRecipe(Recipe):
     reading: Reading
-    schedule: Schedule = _QUICK
+    schedule: Schedule = _UNTIL_CONVERGED
+    published: bool = field(default=False, kw_only=True)
 
     citation = FIRST_PAPER
 
@@ -93,7 +94,7 @@ class SequenceRecipe(Recipe):
         return replace(self, reading=Reading(encoder))
 
     def as_published(self) -> "SequenceRecipe":
-        return replace(self, schedule=self.paper_schedule)
+        return replace(self, schedule=self.paper_schedule, published=True)
 
     def fit(self, study: Study) -> SequenceModel:
         from demeanor.training.behaviour import train_behaviour
@@ -109,6 +110,8 @@ class SequenceRecipe(Recipe):
             study.groups,
             self.schedule,
             two_classes=two_classes,
+            as_published=self.published,
+            seed=study.seed,
         )
         return SequenceModel(self.reading, network, two_classes, centre, spread, study.limits)
 
@@ -143,4 +146,6 @@ class ReducedContext(SequenceRecipe):
     def network(self, width: int, n_codes: int) -> "behaviour_networks.ReducedContext":
         from demeanor.training import behaviour_networks
 
-        return behaviour_networks.ReducedContext(width, n_codes, pools=self.pools)
+        return behaviour_networks.ReducedContext(
+            width, n_codes, pools=self.pools, as_published=self.published
+        )

@@ -45,9 +45,13 @@ class Recurrent(nn.Module):
 
 
 class ReducedContext(nn.Module):
-    """Convolutions, each followed by an average over `pools[i]` steps, then the maximum over all time."""
+    """Convolutions, each followed by an average over `pools[i]` steps, then the maximum over all time.
 
-    def __init__(self, width: int, n_codes: int, *, pools: Sequence[int]) -> None:
+    The paper's dropout falls on single values, which raises a maximum in training but not afterwards, and so
+    shifts every score. Unless `as_published`, it falls on whole channels.
+    """
+
+    def __init__(self, width: int, n_codes: int, *, pools: Sequence[int], as_published: bool = False) -> None:
         super().__init__()
         self.context = nn.Sequential()
         self.field, step = 1, 1
@@ -61,9 +65,10 @@ class ReducedContext(nn.Module):
             strict=False,
         ):
             self.context.extend([nn.Conv1d(inputs, outputs, _KERNEL, stride), nn.AvgPool1d(pool)])
-            self.context.extend([nn.ReLU(), nn.Dropout(dropout)])
+            self.context.extend([nn.ReLU(), (nn.Dropout if as_published else nn.Dropout1d)(dropout)])
             self.field += (_KERNEL - 1) * step + (pool - 1) * step * stride
             step *= stride * pool
+        self._stride = step
         self.head = nn.Sequential(
             nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, n_codes)
         )
@@ -74,4 +79,8 @@ class ReducedContext(nn.Module):
         return self.head(self.context(padded).amax(dim=2))[0]  # type: ignore[no-any-return]
 
     def batch(self, sequences: Sequence[Tensor]) -> Tensor:
-        return torch.stack([self(rows) for rows in sequences])
+        lengths = torch.tensor([len(rows) for rows in sequences]).clamp(min=self.field)
+        padded = pad_sequence(list(sequences), batch_first=True).transpose(1, 2)
+        steps = self.context(F.pad(padded, (0, int(lengths.max()) - padded.shape[2])))
+        within = torch.arange(steps.shape[2]) * self._stride + self.field <= lengths[:, None]
+        return self.head((steps * within[:, None].to(steps)).amax(dim=2))  # type: ignore[no-any-return]
