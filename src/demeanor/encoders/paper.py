@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Floats, Ints
 from demeanor.core.citations import FIRST_PAPER
 from demeanor.core.emotions import BASIC_EMOTIONS
 from demeanor.core.frames import Frames, numbered
@@ -24,10 +24,14 @@ _SHORTEST_TAIL = 30
 _BATCH = 64
 
 
+def count_seconds(n_frames: int) -> int:
+    """A tail under 0.3 s is dropped."""
+    return (n_frames + SECOND - _SHORTEST_TAIL) // SECOND
+
+
 def seconds_of(features: Floats) -> Floats:
-    """Frames (n, 84) as seconds (n_seconds, 84, 100). A tail under 0.3 s is dropped, a longer one repeats."""
-    count = (len(features) + SECOND - _SHORTEST_TAIL) // SECOND
-    seconds = np.empty((count, *LAYER_SHAPES[0]), np.float32)
+    """Frames (n, 84) as seconds (n_seconds, 84, 100). A tail repeats to fill its second."""
+    seconds = np.empty((count_seconds(len(features)), *LAYER_SHAPES[0]), np.float32)
     for index, second in enumerate(seconds):
         second[:] = np.resize(features[index * SECOND : (index + 1) * SECOND], second.shape[::-1]).T
     return seconds
@@ -45,6 +49,11 @@ def layer(speech: Speech, network: Network, *, depth: int) -> Frames:
 def presence(features: Floats, network: Network) -> Floats:
     """The probability that each emotion is present in each second of kaldi84, shape (n_seconds, 6)."""
     return _run(network, seconds_of(features), "presence", (len(BASIC_EMOTIONS),))
+
+
+def majority(chances: Floats, clips: Ints) -> Floats:
+    """For each clip, 1 if an emotion is present in most of its seconds. In a tie, their mean chance decides."""
+    return 1.0 * (np.bincount(clips, np.sign(chances - 0.5) + 1e-3 * (chances - 0.5)) > 0)
 
 
 def decisions(speech: Speech, network: Network) -> Frames:
