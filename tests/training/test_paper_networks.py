@@ -6,8 +6,8 @@ import torch
 
 from demeanor.encoders import paper
 from demeanor.models.recipes import RECIPES
-from demeanor.training.behaviour import masked_loss
-from demeanor.training.manifold import draw_neighbours, train_manifold
+from demeanor.training.behaviour import _until_converged, masked_loss
+from demeanor.training.manifold import draw_neighbours, train_manifold, train_through_channels
 from demeanor.training.paper_networks import EmotionRegression, er_convolutions
 
 
@@ -61,10 +61,43 @@ def test_receptive_fields(name, frames):
     assert paper.FIELD + (rows - 1) * paper.STRIDE == frames
 
 
-def test_padding_in_a_batch_changes_no_ones_output():
-    network = RECIPES["ebp4"].network(3, 2)
-    sequences = [torch.randn(length, 3) for length in (2, 9)]
+@pytest.mark.parametrize(
+    ("name", "lengths"), [("ebp4", (2, 9)), ("reduced0", (5, 23, 26, 27, 60)), ("reduced2", (5, 30))]
+)
+def test_padding_in_a_batch_changes_no_ones_output(name, lengths):
+    network = RECIPES[name].network(3, 2).eval()
+    sequences = [torch.randn(length, 3) for length in lengths]
     torch.testing.assert_close(network.batch(sequences), torch.stack([network(rows) for rows in sequences]))
+
+
+def test_only_the_papers_dropout_raises_the_maximum_in_training():
+    def inflation(recipe):
+        torch.manual_seed(0)
+        last, steps = recipe.network(3, 1).context[-1], torch.rand(8, 128, 200)
+        return (last.train()(steps).amax(dim=2).mean() / last.eval()(steps).amax(dim=2).mean()).item()
+
+    assert inflation(RECIPES["reduced0"]) == pytest.approx(1, abs=0.1)
+    assert inflation(RECIPES["reduced0"].as_published()) > 1.9
+
+
+@pytest.mark.parametrize(
+    ("losses", "limit", "rounds", "kept"),
+    [
+        ([4, 3, 2, 2.5, 1], 99, [10] * 4, 2),
+        ([4, 3.99, 1], 99, [10] * 2, 1),
+        ([4, 3, 2, 1], 25, [10, 10, 5], 2),
+    ],
+)
+def test_training_goes_on_while_validation_improves_and_keeps_the_best(losses, limit, rounds, kept):
+    network, seen = torch.nn.Linear(1, 1), []
+
+    def run(epochs, number):
+        seen.append(epochs)
+        torch.nn.init.constant_(network.bias, number)
+        return losses[number]
+
+    _until_converged(network, run, limit, 10)
+    assert seen == rounds and network.bias.item() == kept
 
 
 def test_a_masked_rating_adds_nothing_to_the_loss():
@@ -92,3 +125,15 @@ def test_the_manifold_keeps_what_changes_slowly_and_drops_what_does_not():
     network = train_manifold(sequences, size="small", epochs=60)
     origin, slow, fast = network(np.array([[0, 0], [1, 0], [0, 1]], np.float32))[0]
     assert np.linalg.norm(slow - origin) > 1.5 * np.linalg.norm(fast - origin)
+
+
+def test_through_channels_the_manifold_drops_the_channel_and_keeps_what_only_the_teacher_hears():
+    """Each passage has a manner that its clean windows share, a channel, and a mood that they lack."""
+    rng = np.random.default_rng(0)
+    slow = rng.normal(size=(300, 1, 3)).repeat(10, axis=1)
+    clean = slow * [1, 0, 0] + rng.normal(0, 0.1, slow.shape)
+    states = slow[:, :1, 2:].repeat(14, axis=1) * rng.normal(size=64)
+    network = train_through_channels(slow, clean, states, size="small", epochs=15)
+    origin, *moved = network(np.eye(4, 3, -1, np.float32))[0]
+    manner, channel, mood = np.linalg.norm(moved - origin, axis=1)
+    assert mood > 5 * channel and manner > 1.5 * channel

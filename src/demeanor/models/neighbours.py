@@ -1,7 +1,7 @@
-"""The second paper's recipe: each window takes the rating of the nearest rated window."""
+"""The second paper's recipe: each window takes the rating of the nearest rated windows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,8 +16,12 @@ from demeanor.models.targets import consensus
 from demeanor.stats.pca import principal_axes
 from demeanor.study.study import Study
 
+Projection = Literal["scaled", "pca", "autoencoder", "manifold", "manifold-per-speaker", "manifold-contrast"]
+_TARGETS: dict[Projection, Literal["itself", "contrast"]] = {
+    "autoencoder": "itself",
+    "manifold-contrast": "contrast",
+}
 _COMPONENTS = 64
-_EPOCHS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +42,16 @@ class Space(Stored, kind="space"):
 
 @dataclass(frozen=True, eq=False)
 class NeighbourModel(Model, kind="neighbours"):
-    """`labels` is (references, codes), NaN where a reference does not vote on a code."""
+    """`labels` is (references, codes), NaN where a reference does not vote on a code.
+
+    The references are dealt into as many hands as there are `votes`, and the nearest of each hand votes.
+    That spreads the votes as the k nearest would, for the cost of finding one.
+    """
 
     space: Space
     references: Floats
     labels: Floats
+    votes: int = 1
 
     @property
     def encoders(self) -> tuple[str, ...]:
@@ -57,8 +66,11 @@ class NeighbourModel(Model, kind="neighbours"):
         queries = np.concatenate([self.references[:0], *filter(len, windows)])
         scores = np.full((len(subjects), self.labels.shape[1]), np.nan)
         for code, labels in enumerate(self.labels.T):
-            if np.any(voters := ~np.isnan(labels)):
-                votes = labels[voters][nearest(queries, self.references[voters])]
+            if len(voters := np.flatnonzero(~np.isnan(labels))):
+                hands = [voters[first :: self.votes] for first in range(min(self.votes, len(voters)))]
+                votes = np.mean(
+                    [labels[hand][nearest(queries, self.references[hand])] for hand in hands], axis=0
+                )
                 counts = np.bincount(owners, minlength=len(subjects))
                 means = np.bincount(owners, votes, len(subjects)) / counts.clip(1)
                 scores[:, code] = np.where(counts, means, labels[voters].mean())
@@ -67,13 +79,18 @@ class NeighbourModel(Model, kind="neighbours"):
 
 @dataclass(frozen=True)
 class Neighbours(Recipe):
-    """`projection` is learned from the training windows. `balanced` gives low and high ratings as many each."""
+    """`projection` is learned from the training windows, unless the `space` is given.
+
+    `balanced` gives low and high ratings as many references each.
+    """
 
     encoder: str = "manifold-5s"
-    projection: Literal["scaled", "pca", "autoencoder", "manifold", "manifold-per-speaker"] | None = None
+    projection: Projection | None = None
     size: Literal["small", "large"] = "small"
     balanced: bool = True
-    description = "the votes of each window's nearest rated window"
+    votes: int = 20
+    space: Space | None = field(default=None, repr=False)
+    description = "the votes of each window's nearest rated windows"
     citation = SECOND_PAPER
 
     @property
@@ -85,30 +102,32 @@ class Neighbours(Recipe):
         return self.projection not in (None, "scaled", "pca")
 
     def as_published(self) -> "Neighbours":
-        return replace(self, balanced=False)
+        return replace(self, balanced=False, votes=1)
 
     def fit(self, study: Study) -> NeighbourModel:
-        space = self._space([Space(self.encoder)(subject) for subject in study.subjects])
+        space = self.space or self.learn_space(study.subjects)
         windows = [space(subject) for subject in study.subjects]
         labels = np.repeat(consensus(study), list(map(len, windows)), axis=0)
         for column, binary in zip(labels.T, study.binary, strict=True) if self.balanced else ():
             rated = ~np.isnan(column)
             high = column > (0.5 if binary else np.median(column[rated]) if rated.any() else 0)
             column[_surplus(rated & high, rated & ~high, study.seed)] = np.nan
-        return NeighbourModel(space, np.concatenate([rows for rows in windows if len(rows)]), labels)
+        return NeighbourModel(
+            space, np.concatenate([rows for rows in windows if len(rows)]), labels, self.votes
+        )
 
-    def _space(self, sequences: Sequence[Floats]) -> Space:
+    def learn_space(self, subjects: Sequence[Subject]) -> Space:
         if self.projection is None:
             return Space(self.encoder)
+        sequences = list(map(Space(self.encoder), subjects))
         if self.trains_networks:
             from demeanor.training.manifold import train_manifold
 
             network = train_manifold(
                 sequences,
                 size=self.size,
-                epochs=_EPOCHS,
                 per_speaker=self.projection == "manifold-per-speaker",
-                plain_autoencoder=self.projection == "autoencoder",
+                target=_TARGETS.get(self.projection, "neighbours"),
             )
             return Space(self.encoder, network)
         rows = np.concatenate([rows for rows in sequences if len(rows)])
