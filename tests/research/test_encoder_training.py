@@ -36,8 +36,16 @@ def test_a_network_learns_a_users_own_corpus(corpus, tmp_path, network, epochs):
     assert row.mean > 80 and np.isnan(row.anger)
 
 
+def test_as_published_er_hears_clips_with_their_pauses_and_no_teacher(corpus, tmp_path, monkeypatch):
+    for unused in ("without_pauses", "find_encoders"):
+        monkeypatch.setattr(f"demeanor.research.emotions.paper.{unused}", None)
+    demeanor.emotions.train(corpus, out=tmp_path, network="paper", epochs=1, as_published=True)
+    table = demeanor.experiment("p1-table2", corpus, weights=tmp_path, as_published=True).table
+    assert table["arm"].tolist() == ["disgust", "fear", "mean"] and table["accuracy"].notna().all()
+
+
 def test_a_model_keeps_the_manifold_that_it_was_trained_with(tmp_path):
-    demeanor.manifold.train(STUDY / "rated", out=tmp_path / "own", size="small", epochs=3)
+    demeanor.manifold.train(media.CONVERSATION, out=tmp_path / "own", size="small", epochs=3)
     rated = STUDY / "rated", STUDY / "ratings.csv"
     demeanor.train(*rated, out=tmp_path / "model", recipe="neighbours", weights=tmp_path / "own")
     stored = {path.read_bytes() for path in (tmp_path / "model").glob("*.onnx")}

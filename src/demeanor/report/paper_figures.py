@@ -9,22 +9,26 @@ from matplotlib.figure import Figure
 from demeanor.core.emotions import BASIC_EMOTIONS
 from demeanor.report.palette import BLUE, VERMILION
 
-_MOST_LABELS = 40
+_MOST_LABELS, _MOST_PANELS = 40, 6
 
 
 def intervals(table: pd.DataFrame, column: str, label: str, *, reference: float) -> Figure:
     """A panel for each `code` and a line for each `arm`: the figure, its interval, and what was published."""
     panels = table.groupby("code", sort=False)
-    size = (3 + 2.2 * len(panels), 1.8 + 0.35 * table["arm"].nunique())
-    figure = Figure(figsize=size, layout="constrained")
-    row = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
-    for axes, (code, arms) in zip(row, panels, strict=True):
+    places = {arm: place for place, arm in enumerate(table["arm"].unique())}
+    height, width = -(-len(panels) // _MOST_PANELS), min(len(panels), _MOST_PANELS)
+    figure = Figure(figsize=(3 + 2.2 * width, 0.8 + height * (1 + 0.35 * len(places))), layout="constrained")
+    grid = figure.subplots(height, width, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes in grid[len(panels) :]:
+        axes.remove()
+    for axes, (code, arms) in zip(grid, panels, strict=False):
+        heights = arms["arm"].map(places)
         axes.axvline(reference, color="0.7", linewidth=1, linestyle=":")
-        axes.hlines(arms["arm"], arms[f"{column}_low"], arms[f"{column}_high"], color=BLUE)
-        axes.plot(arms[column], arms["arm"], "o", color=BLUE, label="these data, with 95% interval")
+        axes.hlines(heights, arms[f"{column}_low"], arms[f"{column}_high"], color=BLUE)
+        axes.plot(arms[column], heights, "o", color=BLUE, label="these data, with 95% interval")
         axes.plot(
             arms["published"],
-            arms["arm"],
+            heights,
             "D",
             color=VERMILION,
             fillstyle="none",
@@ -33,8 +37,9 @@ def intervals(table: pd.DataFrame, column: str, label: str, *, reference: float)
         axes.set_title(str(code), fontsize="medium", parse_math=False)
         axes.set_xlabel(label, fontsize="small")
         axes.spines[["top", "right"]].set_visible(False)
-    row[0].set_ylim(table["arm"].nunique() - 0.5, -0.5)
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
+    grid[0].set_yticks(range(len(places)), places)
+    grid[0].set_ylim(len(places) - 0.5, -0.5)
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

@@ -1,4 +1,4 @@
-"""Every experiment, as data. Published figures are percentages, on the papers' own corpora."""
+"""Every experiment, as data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,18 +9,22 @@ from demeanor.models.neighbours import Neighbours
 from demeanor.models.recipe import Recipe
 from demeanor.models.recipes import RECIPES
 from demeanor.models.sequence import Reading, Recurrent
+from demeanor.research.experiments import published
 from demeanor.study.views import Pooled
 
-Emotions = Literal["given", "half", "random"]
+Emotions = Literal["given", "whole", "half", "random"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arm:
-    """One recipe in a comparison. `emotions` says which ER it reads: as given, trained on half, or untrained."""
+    """One recipe in a comparison, with the `published` figure for each of the paper's codes.
+
+    `emotions` says which ER it reads: as given, trained on the whole or half of a corpus, or untrained.
+    """
 
     name: str
     recipe: Recipe
-    published: float | None = None
+    published: Mapping[str, float] = field(default_factory=dict)
     emotions: Emotions = "given"
 
 
@@ -32,42 +36,29 @@ class Experiment:
     kind: Literal["accuracy", "uncertainty", "detection", "timelines", "similarity"]
     arms: tuple[Arm, ...] = ()
     protocol: str = "leave-four-out"
-    published: Mapping[str, float] = field(default_factory=dict)
 
 
-_BBP = Arm("B-BP", RECIPES["bbp"], 60.43)
-_EBP = tuple(
-    Arm(f"E-BP_{i}", RECIPES[f"ebp{i}"], paper) for i, paper in enumerate((58.86, 59.79, 60.79, 65.0, 69.0))
-)
+_BBP = Arm("B-BP", RECIPES["bbp"], published.BBP)
+_EBP = tuple(Arm(f"E-BP_{i}", RECIPES[f"ebp{i}"], figures) for i, figures in enumerate(published.EBP))
 _REDUCED = tuple(
-    Arm(f"{field} s (printed as {4 * 2**i})", RECIPES[f"reduced{i}"], paper)
-    for i, (field, paper) in enumerate(
-        ((4.0, 63.43), (7.5, 62.71), (13.9, 63.36), (21.6, 66.36), (26.7, 65.57))
-    )
+    Arm(f"{seconds} s (printed as {4 * 2**i})", RECIPES[f"reduced{i}"], published.REDUCED[i])
+    for i, seconds in enumerate((4.0, 7.5, 13.9, 21.6, 26.7))
 )
-_RAW_20, _RAW_5 = (Neighbours(f"lld420-{seconds}s", "scaled") for seconds in (20, 5))
-_ELSEWHERE_20, _ELSEWHERE_5 = (Neighbours(f"manifold-{seconds}s") for seconds in (20, 5))
+_RAW_20, _RAW_5 = (Neighbours(f"lld420-{seconds}s", "scaled", votes=1) for seconds in (20, 5))
+_ELSEWHERE_20, _ELSEWHERE_5 = (Neighbours(f"manifold-{seconds}s", votes=1) for seconds in (20, 5))
 
 EXPERIMENTS = {
-    "p1-table2": Experiment(
-        "Detecting each emotion",
-        "detection",
-        published={
-            "anger": 61.2,
-            "disgust": 64.9,
-            "fear": 57.0,
-            "happiness": 63.1,
-            "sadness": 62.5,
-            "surprise": 56.2,
-        },
-    ),
+    "p1-table2": Experiment("Detecting each emotion", "detection"),
     "p1-table3": Experiment("Behaviour from emotion decisions", "accuracy", (_BBP,)),
-    "p1-table4": Experiment("Behaviour from each emotion layer", "accuracy", _EBP),
+    "p1-table4": Experiment("Behaviour from each emotion layer", "accuracy", (_BBP, *_EBP)),
     "p1-table5": Experiment("Behaviour from windows of each length", "accuracy", _REDUCED),
     "p1-half-data": Experiment(
         "With half of the emotion data",
         "accuracy",
-        (*_EBP[1:], *(Arm(f"{arm.name}, half", arm.recipe, emotions="half") for arm in _EBP[1:])),
+        (
+            *(replace(arm, emotions="whole") for arm in _EBP[1:]),
+            *(Arm(f"E-BP_{i}, half", _EBP[i].recipe, best, "half") for i, best in published.EBP_HALF.items()),
+        ),
     ),
     "p1-figure7": Experiment("Like proportions of emotion, opposite ratings", "timelines", (_BBP,)),
     "p1-figure8": Experiment("Uncertainty removed, beyond B-BP", "uncertainty", (_BBP, *_EBP, *_REDUCED)),
@@ -75,9 +66,13 @@ EXPERIMENTS = {
         "The manifold, trained in domain and elsewhere",
         "accuracy",
         (
-            Arm("raw features", _RAW_20, 57.5),
-            Arm("in domain", replace(_RAW_20, projection="manifold"), 69.29),
-            Arm("out of domain", _ELSEWHERE_20, 66.43),
+            Arm("raw features", _RAW_20, {"acceptance": published.RAW["acceptance"]}),
+            Arm(
+                "in domain",
+                replace(_RAW_20, projection="manifold"),
+                {"acceptance": published.IN_DOMAIN_ACCEPTANCE},
+            ),
+            Arm("out of domain", _ELSEWHERE_20, {"acceptance": published.FILMS_20["acceptance"]}),
         ),
         "leave-one-out",
     ),
@@ -85,16 +80,16 @@ EXPERIMENTS = {
         "The manifold, by length of window",
         "accuracy",
         (
-            Arm("raw features", _RAW_20, 56.88),
-            Arm("20 s", _ELSEWHERE_20, 64.11),
-            Arm("5 s", _ELSEWHERE_5, 69.11),
+            Arm("raw features", _RAW_20, published.RAW),
+            Arm("20 s", _ELSEWHERE_20, published.FILMS_20),
+            Arm("5 s", _ELSEWHERE_5, published.FILMS_5),
         ),
         "leave-one-out",
     ),
     "p2-figure2": Experiment(
         "Nearest windows among the five lowest and five highest rated",
         "similarity",
-        (Arm("manifold", _ELSEWHERE_5, 90.0),),
+        (Arm("manifold", _ELSEWHERE_5),),
     ),
     "order": Experiment(
         "Does order matter?",
@@ -119,7 +114,20 @@ EXPERIMENTS = {
             Arm("autoencoder", replace(_RAW_5, projection="autoencoder")),
             Arm("manifold", replace(_RAW_5, projection="manifold")),
             Arm("manifold, per speaker", replace(_RAW_5, projection="manifold-per-speaker")),
+            Arm("manifold, contrast within a speaker", replace(_RAW_5, projection="manifold-contrast")),
             Arm("manifold, out of domain", _ELSEWHERE_5),
+        ),
+        "leave-one-out",
+    ),
+    "manifold-variants": Experiment(
+        "Do more votes, or a better input, help the manifold?",
+        "accuracy",
+        (
+            Arm("raw features", RECIPES["neighbours-raw"]),
+            Arm("manifold", Neighbours("lld420-5s", "manifold")),
+            Arm("manifold, out of domain", RECIPES["neighbours"]),
+            Arm("tone", Neighbours("tone", "scaled")),
+            Arm("manifold of tone", Neighbours("tone", "manifold")),
         ),
         "leave-one-out",
     ),

@@ -1,5 +1,7 @@
 """The kinds of experiment. Each turns a trial into a table and a figure."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,34 +12,40 @@ from demeanor.core.options import as_paths
 from demeanor.models.neighbours import Neighbours
 from demeanor.models.sequence import Recurrent
 from demeanor.report import paper_figures
-from demeanor.research.emotions import evaluation, provenance
+from demeanor.research.emotions import evaluation, paper, provenance
 from demeanor.research.emotions.clips import labelled_clips, speakers_of
+from demeanor.research.experiments import published
 from demeanor.research.experiments.catalogue import Arm
+from demeanor.research.experiments.published import MEAN
 from demeanor.research.experiments.trial import Trial
 from demeanor.stats import metrics
+from demeanor.stats.mcnemar import mcnemar
 from demeanor.stats.metrics import weighted_accuracy
 from demeanor.stats.resampling import resampled_weights, with_interval
 
 Outcome = tuple[pd.DataFrame, Figure]
-MEAN = "mean of codes"
 _EACH_END = 5
 
 
 def accuracy(trial: Trial) -> Outcome:
-    """Weighted accuracy by arm and code, with McNemar's test against the first arm."""
+    """Weighted accuracy and correlation by arm and code, with McNemar's test against the first arm."""
     arms = trial.experiment.arms
     truth, first = trial.predictions(arms[0]).classes()
+    # The paper's test takes every rating as independent.
+    groups = np.broadcast_to(trial.study(arms[0]).groups[:, None], truth.shape)
+    groups = np.arange(truth.size).reshape(truth.shape) if trial.as_published else groups
     rows = []
     for arm in arms:
-        predicted = trial.predictions(arm).classes()[1]
-        for index, (code, figures) in enumerate(_accuracies(trial, arm).items()):
-            row: dict[str, object] = {"arm": arm.name, "code": code, **_percent("accuracy", figures)}
-            if code == MEAN:
-                row |= {"published": arm.published, **_speaker_probe(trial, arm)}
-            elif arm != arms[0]:
-                row["mcnemar_p"] = metrics.mcnemar(truth[:, index], first[:, index], predicted[:, index])
-            rows.append(row)
-    table = pd.DataFrame(rows).astype({"published": float})
+        predictions = trial.predictions(arm)
+        predicted, means = predictions.classes()[1], predictions.study.means
+        fits = np.array([*map(metrics.correlation, predictions.scores.T, means.T)])
+        columns = [*range(len(fits)), slice(None)]
+        for at, (code, figures) in zip(columns, _accuracies(trial, arm).items(), strict=True):
+            row = {"arm": arm.name, "code": code, **_percent("accuracy", figures), "r": np.mean(fits[at])}
+            if arm != arms[0]:
+                row["mcnemar_p"] = mcnemar(truth[:, at], first[:, at], predicted[:, at], groups[:, at])
+            rows.append(row | (_speaker_probe(trial, arm) if code == MEAN else {}))
+    table = _beside_published(pd.DataFrame(rows), {arm.name: arm.published for arm in arms})
     return table, paper_figures.intervals(table, "accuracy", "Weighted accuracy (%)", reference=50)
 
 
@@ -48,22 +56,20 @@ def uncertainty(trial: Trial) -> Outcome:
     """
     base, *others = trial.experiment.arms
     before, after = _accuracies(trial, base), {arm: _accuracies(trial, arm) for arm in others}
-    rows = []
-    for code in before:
-        for family, recurrent in (("best E-BP", True), ("best reduced context", False)):
-            rivals = [arm for arm in others if isinstance(arm.recipe, Recurrent) == recurrent]
+    rows, papers = [], {}
+    for family, recurrent in (("best E-BP", True), ("best reduced context", False)):
+        rivals = [arm for arm in others if isinstance(arm.recipe, Recurrent) == recurrent]
+        for code in before:
             best = rivals[np.argmax([after[arm][code][0] for arm in rivals])]
             removed = metrics.uncertainty_reduction(before[code], after[best][code])
             figures = {"accuracy": 100 * after[best][code][0], "base_accuracy": 100 * before[code][0]}
-            published = np.nan
-            if code == MEAN:
-                paper = np.array([base.published, max(arm.published or 0 for arm in rivals)]) / 100
-                published = 100 * float(metrics.uncertainty_reduction(paper[0], paper[1]))
             rows.append(
                 {"arm": family, "code": code, "best": best.name, **_percent("pur", removed), **figures}
-                | {"published": published}
             )
-    table = pd.DataFrame(rows)
+        shares = pd.DataFrame([arm.published for arm in (base, *rivals)]) / 100
+        removed = metrics.uncertainty_reduction(shares.iloc[0].to_numpy(), shares.iloc[1:].max().to_numpy())
+        papers[family] = dict(zip(shares.columns, 100 * removed, strict=True))
+    table = _beside_published(pd.DataFrame(rows), papers)
     return table, paper_figures.intervals(table, "pur", "PUR over B-BP (% of a bit)", reference=0)
 
 
@@ -71,16 +77,16 @@ def detection(trial: Trial) -> Outcome:
     """EC's weighted accuracy on an emotion corpus's held-out speakers."""
     network, heard = provenance.load("paper", trial.weights)
     clips = evaluation.held_out(labelled_clips(as_paths(trial.batch.sources)), heard)
-    truth, found = evaluation.presence_of(clips), evaluation.detections(clips, network)
+    truth, found = evaluation.presence_of(clips), paper.detections(clips, network, pauses=trial.as_published)
     weights = resampled_weights(pd.factorize(speakers_of(clips))[0])
     figures = {
         emotion: weighted_accuracy(truth[:, index], found[:, index], weights)
         for index, emotion in enumerate(BASIC_EMOTIONS)
         if np.any(truth[:, index] == 1)
     }
-    published = {**trial.experiment.published, "mean": np.mean(list(trial.experiment.published.values()))}
+    papers = {**published.EMOTIONS, "mean": np.mean(list(published.EMOTIONS.values()))}
     table = pd.DataFrame(
-        {"arm": name, "code": "EC", **_percent("accuracy", each), "published": published[name]}
+        {"arm": name, "code": "EC", **_percent("accuracy", each), "published": papers[name]}
         for name, each in (figures | {"mean": np.mean(list(figures.values()), axis=0)}).items()
     )
     return table, paper_figures.intervals(table, "accuracy", "Weighted accuracy (%)", reference=50)
@@ -121,8 +127,19 @@ def similarity(trial: Trial) -> Outcome:
     matrix = pd.DataFrame(shares, index=pd.Index(names, name="subject"), columns=names)
     matches = (ends[shares.argmax(axis=1)] == ends).astype(float)
     matching = _percent("matching", resampled_weights(rows) @ matches / len(rows))
-    table = matrix.assign(closest_is_alike=matches.astype(bool), **matching, published=arm.published)
+    table = matrix.assign(
+        closest_is_alike=matches.astype(bool), **matching, published=published.MATCHING_GENRES
+    )
     return table.reset_index(), paper_figures.heat_map(matrix)
+
+
+def _beside_published(table: pd.DataFrame, figures: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
+    """With the paper's figure for each arm and code. Those of its codes that the study lacks get rows of their own."""
+    spelling = {code.casefold(): code for code in table["code"]}
+    papers = {(arm, spelling.get(code, code)): own[code] for arm, own in figures.items() for code in own}
+    table = table.set_index(["arm", "code"])
+    keys = list(dict.fromkeys([*table.index, *papers]))
+    return table.reindex(keys).assign(published=[papers.get(key, np.nan) for key in keys]).reset_index()
 
 
 def _accuracies(trial: Trial, arm: Arm) -> dict[str, Floats]:
@@ -135,17 +152,17 @@ def _accuracies(trial: Trial, arm: Arm) -> dict[str, Floats]:
 
 
 def _speaker_probe(trial: Trial, arm: Arm) -> dict[str, float]:
-    """How well a space learned without the first fold tells that fold's speakers apart."""
+    """How well the first fold's space tells that fold's speakers apart."""
     from demeanor.models.similarity import identification
 
     recipe, study, held_out = trial.recipe(arm), trial.study(arm), trial.folds(arm) == 0
     if not isinstance(recipe, Neighbours):
         return {}
-    space, subjects = recipe.fit(study[~held_out]).space, study[held_out].subjects
+    space, subjects = recipe.space or recipe.learn_space(study[~held_out].subjects), study[held_out].subjects
     people, _ = pd.factorize(
         pd.Series([f"{g} {s.speaker}" for g, s in zip(study.groups[held_out], subjects, strict=True)])
     )
-    window = int(recipe.encoder.rpartition("-")[2].removesuffix("s"))
+    window = 20 if recipe.encoder.endswith("20s") else 5
     found = identification([space(subject) for subject in subjects], people, overlap=window)
     return {"speaker_probe": 100 * found, "probe_chance": 100 / (people.max() + 1)}
 

@@ -1,5 +1,6 @@
 """`demeanor experiment`: one table or figure of the papers, on the user's data."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -18,6 +19,8 @@ from demeanor.research.experiments import measures
 from demeanor.research.experiments.catalogue import EXPERIMENTS
 from demeanor.research.experiments.trial import Trial
 from demeanor.study.sheet import Sheet
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,7 @@ def experiment(
     data : recordings or, for p1-table2, an emotion corpus
     corpus : the emotion corpus to train on again, for p1-half-data
     protocol : by default "everyone", or the paper's own if `as_published`
-    as_published : use the paper's protocol, schedule and unbalanced references
+    as_published : use the paper's protocol, training, votes and test
     """
     if name == "list":
         rows = [(key, each.title) for key, each in EXPERIMENTS.items()]
@@ -63,6 +66,10 @@ def experiment(
     as_published, weights = options.get("as_published", False), as_paths(options.get("weights"))
     if design.kind != "timelines" and any(arm.recipe.trains_networks for arm in design.arms):
         require_torch(options.get("jobs"))
+    if as_published and not weights:
+        log.warning(
+            "The shipped networks had a teacher. For the papers' own, train with --as-published and add --weights."
+        )
     rules = find_protocol(protocol or (design.protocol if as_published else "everyone"))
     trial = Trial(
         design,
