@@ -10,8 +10,8 @@ import numpy as np
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import Signal
 from demeanor.io.networks import Download, Network
-from demeanor.io.quantized import derived, quantized
-from demeanor.speakers.filterbank import Filterbank
+from demeanor.io.quantized import quantized
+from demeanor.speakers.filterbank import STRIDE, filterbank
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -30,6 +30,7 @@ _LEAD = 360
 _VOICES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 # The mean and the deviation that the network gives a window before it filters it.
 _MEAN, _DEVIATION = 0.045326, 0.0098868
+_FILTERS, _PEAKS = "/sincnet/conv1d.0/Concat_2_output_0", "/sincnet/pool1d.0/MaxPool_output_0"
 
 
 def segment(signal: Signal) -> Iterator[Bools]:
@@ -42,7 +43,6 @@ def segment(signal: Signal) -> Iterator[Bools]:
 
 def prepare() -> None:
     """Convert the downloaded network now, which spares the first recording a second or two."""
-    _filterbank()
     _network()
 
 
@@ -52,42 +52,33 @@ def _classes(signal: Signal) -> Iterator[Floats]:
         firsts = np.arange(batch, total, _FRAMES)[:_WINDOWS_AT_ONCE]
         # The last window reaches back, so that it too has ten seconds to go on.
         openings = firsts.clip(0, max(total - _FRAMES, 0))
-        heard = _network()(np.stack([_filtered(signal, opens * HOP - _LEAD) for opens in openings]))[0]
+        heard = _network()(np.stack([_window(signal, opens * HOP - _LEAD) for opens in openings]))[0]
         for classes, first, opens in zip(heard, firsts, openings, strict=True):
             yield classes[first - opens : total - opens]
 
 
-def _filtered(signal: Signal, start: int) -> Floats:
+def _window(signal: Signal, start: int) -> Floats:
     samples = np.pad(signal[max(start, 0) : start + _WINDOW], (max(-start, 0), 0))
     padded = np.pad(samples - samples.mean(), (0, _WINDOW - len(samples)))
-    return _filterbank().peaks(padded * np.float32(_DEVIATION / (padded.std() + 1e-9)) + _MEAN)
-
-
-@cache
-def _filterbank() -> Filterbank:
-    return Filterbank(np.frombuffer(derived(SEGMENTATION, "filters", _filters), np.float32).reshape(80, -1))
+    scaled = padded * np.float32(_DEVIATION / (padded.std() + 1e-9))
+    return np.asarray(scaled[: _WINDOW // STRIDE * STRIDE].reshape(-1, STRIDE))
 
 
 @cache
 def _network() -> Network:
-    return quantized(SEGMENTATION, _after_the_filters, operator="LSTM", name=f"after-filters-{HOP}")
+    return quantized(SEGMENTATION, _lightened, operator="LSTM", name=f"strides-{STRIDE}-{HOP}")
 
 
-def _filters(path: Path) -> bytes:
-    import onnx
-
-    weights = {weight.name: weight for weight in onnx.load(path).graph.initializer}
-    return onnx.numpy_helper.to_array(weights["/sincnet/conv1d.0/Concat_2_output_0"]).tobytes()
-
-
-def _after_the_filters(path: Path) -> "ModelProto":
+def _lightened(path: Path) -> "ModelProto":
     """The last pooling takes four steps, not three. That spares the LSTMs a quarter, and they do as well."""
     import onnx
 
-    whole = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(onnx.load(path)))
-    model = whole.extract_model(["/sincnet/pool1d.0/MaxPool_output_0"], ["logits"])
-    for setting in [node for node in model.graph.node if node.op_type == "MaxPool"][-1].attribute:
+    whole = onnx.shape_inference.infer_shapes(onnx.load(path))
+    rest = onnx.utils.Extractor(whole).extract_model([_PEAKS], ["logits"])
+    for setting in [node for node in rest.graph.node if node.op_type == "MaxPool"][-1].attribute:
         if setting.name in ("kernel_shape", "strides"):
             setting.ints[0] = 4
-    del model.graph.value_info[:]
-    return model
+    del rest.graph.value_info[:]
+    filters = next(weight for weight in whole.graph.initializer if weight.name == _FILTERS)
+    first = filterbank(onnx.numpy_helper.to_array(filters)[:, 0], _MEAN)
+    return onnx.compose.merge_models(first, rest, [("peaks", _PEAKS)])
