@@ -1,120 +1,134 @@
 """How well speakers are told apart: `python -m benchmarks.diarization DATA`.
 
-DATA holds the corpora that `demeanor.training.voiceprint` trains on, `emodb` and `ami`. Every set but AMI is
-composed, from voices that were neither trained on nor used to choose settings.
+DATA holds the corpora that `demeanor.training.voiceprint` trains on, `emodb`, `nemo` and `ami`. Every set but
+AMI is composed, from voices that were not trained on. EmoDB and half of AMI served to choose settings.
 """
 
 import itertools
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
+from scipy.optimize import linear_sum_assignment
 
-from benchmarks import conversations
-from benchmarks.conversations import Conversation, Script, in_a_room
-from benchmarks.harness import peer_module
-from demeanor.core.arrays import Floats
-from demeanor.core.signal import RATE, excerpt
-from demeanor.core.spans import Spans
+from benchmarks.conversations import (
+    VISITOR,
+    Actor,
+    Conversation,
+    Script,
+    actors,
+    dialogues,
+    in_a_room,
+    in_mood,
+    same_sex,
+    take_turns,
+    visited,
+)
+from benchmarks.diarization_peer import diarize_by_peer
+from benchmarks.harness import Skipped
+from demeanor.core.signal import RATE
 from demeanor.core.turns import Turns
-from demeanor.speakers.activity import detect_activity
-from demeanor.speakers.diarization import diarize
-from demeanor.speakers.microphones import find_microphones
-from demeanor.training.augment import noise, reverberate
-
-# The cosine distance at which the peer does best on the AMI excerpts themselves.
-_PEER_DISTANCE = 0.4
-
-Diarizer = Callable[[Floats, int], Turns]
-"""From samples and the true number of speakers, which it may ignore."""
+from demeanor.io.audio import read_samples
+from demeanor.io.turns import read_turns
+from demeanor.speakers.diarization import speakers_of
+from demeanor.speakers.fragments import cut_fragments
 
 
-def ours(samples: Floats, _: int) -> Turns:
-    return diarize(samples).turns
-
-
-def ours_told(samples: Floats, count: int) -> Turns:
-    return diarize(samples, count=count).turns
-
-
-def peer(samples: Floats, _: int) -> Turns:
-    return _peer(samples, _PEER_DISTANCE, "distance")
-
-
-def peer_told(samples: Floats, count: int) -> Turns:
-    return _peer(samples, count, "maxclust")
-
-
-def _peer(samples: Floats, limit: float, criterion: str) -> Turns:
-    """Silero's speech, in pieces of about 1.5 s, embedded by Resemblyzer and clustered by average linkage."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    silero, resemblyzer = peer_module("silero_vad"), peer_module("resemblyzer")
-    louder = resemblyzer.normalize_volume(samples, -30, increase_only=True).astype(np.float32)
-    speech = silero.get_speech_timestamps(louder, silero.load_silero_vad(onnx=True))
-    cuts = [
-        np.linspace(span["start"], span["end"], max(round((span["end"] - span["start"]) / RATE / 1.5), 1) + 1)
-        / RATE
-        for span in speech
-    ]
-    pieces = np.array([pair for times in cuts for pair in itertools.pairwise(times)])
-    if len(pieces) < 2:
-        return Turns.from_spans({"1": Spans(pieces)})
-    encoder = resemblyzer.VoiceEncoder("cpu", verbose=False)
-    prints = [encoder.embed_utterance(excerpt(louder, *piece)) for piece in pieces]
-    labels = fcluster(linkage(prints, "average", "cosine"), limit, criterion)
-    return Turns.from_spans({str(label): Spans(pieces[labels == label]) for label in set(labels)})
-
-
-def score(name: str, recordings: Iterable[Conversation], diarizer: Diarizer) -> None:
-    metric = DiarizationErrorRate(collar=0.25, skip_overlap=False)
-    right, seconds, spent = [], 0.0, 0.0
-    for samples, truth in recordings:
-        start = time.process_time()
-        found = diarizer(samples, len(truth.speakers))
-        spent += time.process_time() - start
-        seconds += len(samples) / RATE
-        metric(_annotation(truth), _annotation(found), uem=Timeline([Segment(0, len(samples) / RATE)]))
-        right.append(len(found.speakers) == len(truth.speakers))
-    print(
-        f"{name:28}{diarizer.__name__:10} error {abs(metric):6.1%}"
-        f"   count right in {sum(right)} of {len(right)}   {seconds / spent:.0f} × real time",
-        flush=True,
+def scripts(data: Path, rng: Generator) -> Iterator[tuple[str, list[Script]]]:
+    crema, readers, tellers, resd, emodb, nemo = (
+        actors(data, corpus, "test")
+        for corpus in ("crema-d", "librispeech", "multicast", "resd", "emodb", "nemo")
     )
 
+    def some(cast: list[Actor], n: int) -> list[Actor]:
+        return [cast[index] for index in rng.permutation(len(cast))[:n]]
 
-def score_composed(name: str, scripts: Iterable[Script], rng: Generator) -> None:
-    recordings = [in_a_room(script, rng) for script in scripts]
-    for diarizer in ours, ours_told:
-        score(name, recordings, diarizer)
+    def calm_then_angry(group: Iterable[Actor]) -> Script:
+        halves = ([in_mood(actor, mood) for actor in group] for mood in ("neutral", "anger"))
+        return [turn for half in halves for turn in take_turns(half, rng, rounds=12)]
+
+    yield "RESD dialogues", dialogues(resd)
+    for name, cast in ("CREMA-D", crema), ("nEMO", nemo), ("EmoDB", emodb):
+        yield f"same-sex {name} pairs", [take_turns(pair, rng, rounds=12) for pair in same_sex(cast, 2) * 2]
+        yield f"one {name} actor", [take_turns([actor], rng, rounds=25) for actor in cast]
+    yield "CREMA-D pairs, calm then angry", [calm_then_angry(pair) for pair in same_sex(crema, 2)]
+    for name, cast in ("CREMA-D actors", crema), ("LibriSpeech readers", readers), ("storytellers", tellers):
+        yield f"1 to 4 {name}", [take_turns(some(cast, size), rng, rounds=8) for size in [1, 2, 3, 4] * 4]
+    visits = list(itertools.product((5, 10, 20, 40, 60), (0, 0.5, 1)))
+    for name, cast in ("CREMA-D", crema), ("nEMO", nemo):
+        talks = (take_turns(some(cast, 2), rng, rounds=16) for _ in visits * 2)
+        yield (
+            f"{name} pairs and a third voice",
+            [
+                visited(talk, some(tellers, 1)[0], seconds=seconds, place=place)
+                for talk, (seconds, place) in zip(talks, visits * 2, strict=True)
+            ],
+        )
 
 
-def score_microphones(scripts: Iterable[Script], rng: Generator) -> None:
-    """The bleed is 10 dB down, late and echoing, and the gains differ by up to 20 dB."""
-    right = wrong = total = 0.0
-    for script in scripts:
-        sound, truth = conversations.tracks(script, rng)
-        found = find_microphones([detect_activity(channel) for channel in _with_bleed(*sound.values(), rng)])
-        given = Turns.from_spans({name: found.get(index, Spans()) for index, name in enumerate(sound)})
-        for name, own in sound.items():
-            alone = truth.alone(name) & detect_activity(own).speech
-            right += (alone & given.alone(name)).seconds
-            wrong += ((alone & given.of_others(name)) - given.of(name)).seconds
-            total += alone.seconds
-    print(f"Composed microphones: {right / total:.1%} to the speaker alone, {wrong / total:.1%} to the other")
+def measured(truth: Turns, found: Turns, seconds: float) -> dict[str, float]:
+    """In seconds: the diarization error of the `total`, and what goes to the `wrong` person of the `lone` speech."""
+    parts = DiarizationErrorRate(collar=0.25)(
+        _annotation(truth), _annotation(found), uem=Timeline([Segment(0, seconds)]), detailed=True
+    )
+    shared = np.array(
+        [
+            [(truth.alone(one) & found.alone(other)).seconds for other in found.speakers]
+            for one in truth.speakers
+        ]
+    )
+    return {
+        "error": parts["diarization error rate"] * parts["total"],
+        "total": parts["total"],
+        "wrong": shared.sum() - shared[linear_sum_assignment(-shared)].sum(),
+        "lone": sum(truth.alone(one).seconds for one in truth.speakers),
+    }
 
 
-def _with_bleed(one: Floats, other: Floats, rng: Generator) -> Iterator[Floats]:
-    for near, far in (one, other), (other, one):
-        bleed = reverberate(np.roll(far, 60), rng, decay_seconds=0.4, direct_db=3)
-        hiss = noise(len(near), rng, slope=1)
-        heard = near + bleed * (far.std() / bleed.std() * 10**-0.5) + hiss / hiss.std() * 0.001
-        yield (heard * 10 ** rng.uniform(-0.5, 0.5)).astype(np.float32)
+def score(name: str, recordings: Iterable[Conversation]) -> pd.DataFrame:
+    """Print a line for the set, and return a row for each recording, with the count given."""
+    rows = []
+    for samples, truth in recordings:
+        talk, seconds = Turns(turn for turn in truth if turn.speaker != VISITOR), len(samples) / RATE
+        fragments, count = cut_fragments(samples), len(talk.speakers)
+        told, untold = speakers_of(fragments, count), speakers_of(fragments, None).turns
+        rows.append(
+            measured(talk, told.turns, seconds)
+            | {f"untold_{key}": value for key, value in measured(truth, untold, seconds).items()}
+            | {
+                "count": count,
+                "counted": len(untold.speakers) == len(truth.speakers),
+                "doubtful": told.doubtful,
+            }
+            | {"aside": bool(told.notes), "kept": len(told.turns.speakers) > count}
+        )
+    sums = (table := pd.DataFrame(rows)).sum()
+    print(
+        f"{name:32} {len(rows)} recordings. Count given: error {sums.error / sums.total:.1%}, "
+        f"wrong person {sums.wrong / sums.lone:.1%}, doubtful {sums.doubtful:.0f}, a voice set aside {sums.aside:.0f}, "
+        f"or kept {sums.kept:.0f}. Not given: error {sums.untold_error / sums.untold_total:.1%}, "
+        f"count right {sums.counted:.0f}",
+        flush=True,
+    )
+    return table
+
+
+def score_peer(name: str, recordings: list[Conversation]) -> None:
+    for told in True, False:
+        sums = pd.DataFrame(
+            measured(
+                truth, diarize_by_peer(samples, len(truth.speakers) if told else None), len(samples) / RATE
+            )
+            for samples, truth in recordings
+        ).sum()
+        print(
+            f"{name}, by the peer, count {'given' if told else 'not given'}: error {sums.error / sums.total:.1%}"
+        )
 
 
 def _annotation(turns: Turns) -> Annotation:
@@ -126,29 +140,25 @@ def _annotation(turns: Turns) -> Annotation:
 
 def main(data: Path) -> None:
     rng = np.random.default_rng(1)
-    sets = {
-        "RESD dialogues": list(conversations.resd_dialogues(data, "reporting")),
-        "same-sex CREMA-D pairs": list(conversations.same_sex_pairs(data, "reporting", rng)),
-        "1 to 4 CREMA-D actors": list(conversations.groups(data, "reporting", "crema-d", rng, each=4)),
-        "1 to 4 LibriSpeech readers": list(
-            conversations.groups(data, "reporting", "librispeech", rng, each=4)
-        ),
-        "long pairs": list(conversations.same_sex_pairs(data, "reporting", rng, rounds=45))[::2],
-        "long monologues": list(conversations.monologues(data, "reporting", rng)),
+    tables = {
+        name: score(name, (in_a_room(script, rng) for script in own)) for name, own in scripts(data, rng)
     }
-    for name, scripts in sets.items():
-        score_composed(name, scripts, rng)
-    score_microphones(sets["RESD dialogues"] + sets["same-sex CREMA-D pairs"], rng)
-    for size in 1, 2:
-        score_composed(
-            f"{size} calm, then angry", conversations.changes_of_mood(data, "reporting", size, rng), rng
-        )
-    for size in 1, 2:
-        score_composed(f"{size} from EmoDB", conversations.emodb_groups(data, size, rng), rng)
-    meetings = list(conversations.meetings(data))
+    table = pd.concat(tables.values()).query("count > 1")
+    for name, own in (
+        ("over 25%", table.query("error > 0.25 * total")),
+        ("under 15%", table.query("error < 0.15 * total")),
+    ):
+        print(f"Doubtful: {own.doubtful.sum()} of the {len(own)} composed conversations with an error {name}")
+    paths = sorted(data.glob("ami/*.flac"))
+    meetings = [
+        Conversation(read_samples(path), read_turns(path.with_suffix(".rttm"), path.stem)) for path in paths
+    ]
     for name, recordings in ("AMI", meetings), ("AMI, not chosen on", meetings[1::2]):
-        for diarizer in ours, ours_told, peer, peer_told:
-            score(name, recordings, diarizer)
+        score(name, recordings)
+        try:
+            score_peer(name, recordings)
+        except Skipped as reason:
+            print(f"Skipped the peer: {reason}")
 
 
 if __name__ == "__main__":

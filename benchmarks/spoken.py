@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.conversations import in_a_room
+from benchmarks.conversations import in_a_room, read_clips
 from demeanor.core.arrays import Floats
 from demeanor.core.signal import RATE
 from demeanor.core.turns import Turn, Turns
@@ -41,7 +41,9 @@ def conversations(data: Path, corpus: str, part: str) -> Iterator[Spoken]:
         clips["file"] = [data / corpus / file for file in clips.file]
         rng = np.random.default_rng(int(test))
         for pair in _pairs(clips, corpus, test, rng):
-            sound, turns = in_a_room([(row.speaker, [row.file]) for row in pair.itertuples()], rng)
+            sound, turns = in_a_room(
+                [(row.speaker, read_clips(row.file, {})) for row in pair.itertuples()], rng
+            )
             yield Spoken(sound, list(zip(pair.speaker, pair.text, strict=True)), turns)
 
 

@@ -1,59 +1,45 @@
-"""Grouping fragments by voice: they start in too many clusters, which merge until all are different people."""
+"""Grouping clear fragments by voice: they start in too many clusters, which merge a pair at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 
 import numpy as np
 
 from demeanor.core.arrays import Floats, Ints
-from demeanor.speakers.evidence import Evidence
 from demeanor.speakers.fragments import Fragments
-from demeanor.speakers.placement import chances
-from demeanor.speakers.voiceprint import SIZE, unit
+from demeanor.speakers.placement import settled, turn_taking
+from demeanor.speakers.voices import Voices
 
-_FIRST_CLUSTERS = 16
-# The voices of a long recording are found from about this many fragments, in runs spread evenly over it.
-_MOST_FRAGMENTS, _RUN = 1500, 40
-# Shorter fragments, in seconds, are often coughs and knocks, which would gather into a speaker of their own.
-_TELLING = 0.6
-# What a count from the user is worth, in the units of `Evidence`.
-_TOLD = 6
+_FIRST_CLUSTERS = 14
+# A regrouping tries every two of this many merges. With four clusters, that is all there are.
+_MERGES_TRIED = 6
 
 
-def find_voices(fragments: Fragments, count: int | None) -> Floats:
-    """A voiceprint for each speaker. There are fewer than `count` rather than one person split."""
-    clear = fragments[fragments.clear]
-    if not len(clear):
-        return np.zeros((1, SIZE))
-    sample = _sample(clear)
-    evidence = Evidence(sample)
-    most, enough = (count, -_TOLD) if count else (_FIRST_CLUSTERS, 0)
-    fewest = 2 if _talked_over(fragments, unit(sample.seconds @ sample.prints)) else 1
-    return next(
-        sample.voices(labels)
-        for labels in _ever_fewer(sample, max(_FIRST_CLUSTERS, 2 * (count or 0)))
-        if labels.max() < most and (labels.max() < fewest or evidence.weakest(labels) > enough)
-    )
+def ever_fewer(fragments: Fragments, *, at_least: int) -> Iterator[Voices]:
+    """Groupings into many clusters, then one fewer, and so on down to one."""
+    labels = _scattered(fragments, max(_FIRST_CLUSTERS, 2 * at_least))
+    voices = settled(fragments, _one_hot(labels), rounds=2)
+    yield voices
+    while len(voices) > 1:
+        joined = _joined(len(voices), _cheapest_merges(voices)[:1])
+        voices = settled(fragments, voices.shares @ _one_hot(joined), rounds=2 if len(voices) > 4 else 4)
+        yield voices
 
 
-def _sample(fragments: Fragments) -> Fragments:
-    telling = fragments[fragments.seconds >= min(_TELLING, fragments.seconds.max())]
-    share = _MOST_FRAGMENTS / len(telling)
-    return telling[np.arange(len(telling)) // _RUN * share % 1 < share]
+def regroupings(voices: Voices, size: int) -> list[Voices]:
+    """Ways to merge `voices` into `size`, which is at most two fewer, likeliest first.
+
+    One merge at a time can join two people's anger and then their calm, where each person's two moods fit better.
+    """
+    merges = combinations(_cheapest_merges(voices)[:_MERGES_TRIED], len(voices) - size)
+    ways = np.unique([_joined(len(voices), pairs) for pairs in merges], axis=0)
+    found = [settled(voices.fragments, voices.shares @ _one_hot(way), rounds=4) for way in ways]
+    return sorted(found, key=log_probability, reverse=True)
 
 
-def _talked_over(fragments: Fragments, voice: Floats) -> bool:
-    """Whether a tenth of the speech is overlap that does not sound like `voice`, as its own echo would."""
-    unlike = fragments.overlapped & fragments.prints.any(axis=1) & (fragments.prints @ voice < 0.5)
-    return bool(np.average(unlike, weights=fragments.seconds) > 0.1)
-
-
-def _ever_fewer(fragments: Fragments, n: int) -> Iterator[Ints]:
-    """Groupings into about `n` clusters, then one fewer, and so on down to one."""
-    labels = _settled(fragments, _scattered(fragments, n))
-    yield labels
-    while labels.any():
-        labels = _settled(fragments, _merged(fragments, labels))
-        yield labels
+def log_probability(voices: Voices) -> float:
+    """Comparable among groupings of one size."""
+    return voices.log_evidence + turn_taking(voices)
 
 
 def _scattered(fragments: Fragments, n: int) -> Ints:
@@ -65,18 +51,19 @@ def _scattered(fragments: Fragments, n: int) -> Ints:
     return np.asarray(np.argmax(likeness, axis=0))
 
 
-def _settled(fragments: Fragments, labels: Ints) -> Ints:
-    """With each fragment moved to its likeliest cluster, unless that empties one. Numbered without gaps."""
-    labels = np.unique(labels, return_inverse=True)[1]
-    moved = chances(fragments, fragments.voices(labels)).argmax(axis=1) if labels.any() else labels
-    return moved if len(np.unique(moved)) > labels.max() else labels
+def _cheapest_merges(voices: Voices) -> Ints:
+    """Every pair, by Ward's rule, softened so that a quiet partner is not the first to go."""
+    losses, weights = voices.merging()
+    return voices.pairs.T[np.argsort(losses / weights**0.3)]
 
 
-def _merged(fragments: Fragments, labels: Ints) -> Ints:
-    """With one cluster fewer, by Ward's rule, softened so that a quiet partner is not the first to go."""
-    seconds = np.bincount(labels, fragments.seconds)
-    means: Floats = fragments.seconds_by(labels).T @ fragments.prints / seconds[:, None]
-    costs = np.square(means[:, None] - means).sum(axis=2) / (1 / seconds[:, None] + 1 / seconds) ** 0.7
-    np.fill_diagonal(costs, np.inf)
-    one, other = np.unravel_index(costs.argmin(), costs.shape)
-    return np.where(labels == one, other, labels)
+def _joined(n: int, pairs: Iterable[Ints]) -> Ints:
+    """A label for each of `n` clusters: the lowest of those that `pairs` join it to."""
+    labels = np.arange(n)
+    for pair in pairs:
+        labels[labels == labels[pair].max()] = labels[pair].min()
+    return labels
+
+
+def _one_hot(labels: Ints) -> Floats:
+    return np.asarray(labels[:, None] == np.unique(labels), float)

@@ -1,65 +1,65 @@
-"""Whether two clusters of fragments are two people, or one person in two moods.
+"""Whether clusters are different people, and whether their speech was shared out rightly.
 
-Each cue levels off as a recording grows. A test of significance would not, and would split anyone in an hour.
+Each cue levels off as a recording grows. A test of significance would not, and would split anyone in an hour. The
+weights come from logistic regressions on composed conversations of the validation voices and EmoDB.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from demeanor.core.arrays import Floats, Ints
-from demeanor.speakers.fragments import Fragments
+from demeanor.core.arrays import Floats
+from demeanor.speakers.clustering import log_probability
+from demeanor.speakers.fragments import AFTER_A_PAUSE, OTHER_TRACK
+from demeanor.speakers.voices import Voices
 
-# The weight of each of `Evidence.cues`, chosen on conversations of the voices that are kept for choosing.
-_WEIGHTS = {"distance": 8.5, "mingling": -12, "share": 2.2, "extra": 4, "brevity": -5, "company": 5.5}
-_OFFSET = 12
-# A fragment's neighbours are this share of all, leaving out those within a few seconds, which share its words.
-_NEIGHBOURS, _SAME_BREATH = 1 / 12, 2.0
-_EXCHANGE_SECONDS = 15
+# Shorter fragments, in seconds, are often coughs and knocks, which gather into a cluster of their own.
+_TELLING = 0.6
 
 
-class Evidence:
-    """For ways to group `fragments`, which must all have voiceprints. Memory grows as their number squared."""
+def distances(voices: Voices) -> Floats:
+    """How unlike each of `voices.pairs` sound in the same mood, on a log scale: about 1 for one person, 2 for two."""
+    losses, weights = voices.merging()
+    return np.asarray(np.arcsinh(10 * losses / weights))
 
-    def __init__(self, fragments: Fragments) -> None:
-        self._fragments = fragments
-        likeness = fragments.prints @ fragments.prints.T
-        likeness[np.abs(fragments.start[:, None] - fragments.start) <= _SAME_BREATH] = -1
-        self._neighbours = np.argsort(-likeness, axis=1)[:, : max(round(len(fragments) * _NEIGHBOURS), 3)]
 
-    def weakest(self, labels: Ints) -> float:
-        """Above 0 if every two clusters are more likely two people than one. Infinite for one cluster."""
-        pairs = _OFFSET + sum(_WEIGHTS[name] * cue for name, cue in self.cues(labels).items())
-        return float(np.asarray(pairs)[np.triu_indices(labels.max() + 1, 1)].min(initial=np.inf))
+def different_people(voices: Voices) -> float:
+    """The log odds of that, for the two voices most in doubt. Infinite for one voice."""
+    shares, pairs = voices.shares, voices.pairs
+    seconds = (voices.fragments.seconds >= _TELLING) @ voices.seconds + 0.1
+    # A small cluster is often someone's shout or laugh, the more so if two people are found already.
+    share = np.log(seconds[pairs].min(axis=0) / seconds.sum())
+    extra = np.minimum(share - np.log(0.1), 0) * (len(voices) > 2)
+    # People take turns, so the segmentation hears a pause and then another voice between them.
+    changing = voices.fragments.joins == AFTER_A_PAUSE + OTHER_TRACK
+    changes = shares[1:][changing].T @ shares[:-1][changing]
+    turn_taking = np.sqrt((changes + changes.T)[*pairs] / (shares.sum(axis=0)[pairs].min(axis=0) + 2))
+    odds = 4.7 * distances(voices) + 3 * share + 3 * extra + 2.7 * turn_taking - 2.7
+    return float(odds.min(initial=np.inf))
 
-    def cues(self, labels: Ints) -> dict[str, Floats]:
-        """Each has a value for each pair of clusters."""
-        voices, seconds = self._fragments.voices(labels), self._fragments.seconds_by(labels)
-        totals = seconds.sum(axis=0)
-        smaller = np.minimum(totals[:, None], totals)
-        share = np.log(smaller / totals.sum())
-        return {
-            "distance": np.log(1.001 - voices @ voices.T),
-            "mingling": self._mingling(labels, seconds / totals),
-            # A small cluster is often someone's shout or laugh, the more so if two people are found already.
-            "share": share,
-            "extra": np.minimum(share - np.log(0.1), 0) * (len(totals) > 2),
-            "brevity": smaller**-0.5,
-            "company": self._company(seconds / totals),
-        }
 
-    def _mingling(self, labels: Ints, shares: Floats) -> Floats:
-        """The share of one's neighbours that are the other's. Moods shade into each other; people do not."""
-        # A small cluster has few neighbours of its own to offer.
-        reach = np.maximum(np.bincount(labels)[labels] / 2, 3)
-        near = np.arange(self._neighbours.shape[1]) < reach[:, None]
-        theirs = labels[self._neighbours]
-        found = np.column_stack(
-            [(theirs == label).mean(axis=1, where=near) for label in range(labels.max() + 1)]
-        )
-        crossing = shares.T @ found
-        return np.asarray(np.maximum(crossing, crossing.T))
+def mixed_up(ways: Sequence[Voices], finer: Voices) -> bool:
+    """Whether the first of these groupings may give a fifth of the speech to the wrong voice.
 
-    def _company(self, shares: Floats) -> Floats:
-        """From 0 to 1, how far two are heard at the same times. People take turns, while a mood lasts."""
-        exchanges = (self._fragments.start // _EXCHANGE_SECONDS).astype(int)
-        presence = np.sqrt([np.bincount(exchanges, share) for share in shares.T])
-        return np.asarray(presence @ presence.T)
+    `finer` has a voice more. If that one is nearly as convincing, the voices may have been joined wrongly.
+    """
+    best, fragments = ways[0], finer.fragments
+    if len(best) == 1:
+        return len(finer) > 1 and different_people(finer) > -0.7
+    contested = np.sqrt(np.average(dissent(ways), weights=fragments.seconds))
+    # Voices that differ in mood may be nothing but the moods.
+    moods = fragments.mood @ best.seconds / best.seconds.sum(axis=0)
+    gap = np.ptp(moods[best.pairs[:, distances(best).argmin()]])
+    rival = max(different_people(finer), -7)
+    return bool(6.6 * contested + 5.5 * gap - 0.8 * different_people(best) + 0.5 * rival > 0)
+
+
+def dissent(ways: Sequence[Voices]) -> Floats:
+    """For each fragment, how far the likely groupings give it to another voice than the first does, from 0 to 1."""
+    best = ways[0]
+    scores = np.array([log_probability(way) for way in ways])
+    # The model is too sure of itself, so rivals are weighed against all that telling voices apart has gained.
+    gain = best.log_evidence - Voices(best.fragments, np.ones((len(best.shares), 1))).log_evidence
+    weights = np.exp((scores - scores[0]) / (0.3 * max(gain, 5)))
+    renamed = [(way.seconds.T @ best.shares).argmax(axis=1)[way.shares.argmax(axis=1)] for way in ways]
+    return np.asarray(np.average(best.shares.argmax(axis=1) != renamed, axis=0, weights=weights))

@@ -13,7 +13,13 @@ SIZE = 128
 
 def voiceprint(samples: Floats) -> Floats:
     """Shape (SIZE,), for a few seconds of one person's speech."""
-    return np.asarray(_network()(log_mel(samples)[None])[0][0])
+    return voiceprint_and_arousal(samples)[0]
+
+
+def voiceprint_and_arousal(samples: Floats) -> tuple[Floats, float]:
+    """The arousal is rough, about 0 for calm speech and 1 for anger. It serves only to allow for mood."""
+    prints, arousal = _network()(log_mel(samples)[None])
+    return prints[0], arousal.item()
 
 
 def unit(vectors: Floats) -> Floats:

@@ -18,7 +18,7 @@ _STAGES = ((16, 2, 2), (32, 2, 2), (48, 1, 2))
 
 
 class VoiceprintNetwork(nn.Module):
-    """Log mel (batch, frames, bands) to vectors of length one (batch, SIZE)."""
+    """Log mel (batch, frames, bands) to vectors of length one (batch, SIZE), and arousal (batch, 1)."""
 
     to_cepstrum: Tensor
 
@@ -36,11 +36,15 @@ class VoiceprintNetwork(nn.Module):
         self.blocks = nn.ModuleList(_layer(_WIDTH, _WIDTH, taps=3, dilation=gap) for gap in (1, 2))
         self.widen = _layer(_WIDTH, 2 * _WIDTH, taps=1)
         pooled = 4 * _WIDTH + 2 * N_BANDS
-        self.head = nn.Sequential(
-            nn.BatchNorm1d(pooled), nn.Linear(pooled, SIZE), nn.BatchNorm1d(SIZE, affine=False)
-        )
+        self.norm = nn.BatchNorm1d(pooled)
+        self.head = nn.Sequential(nn.Linear(pooled, SIZE), nn.BatchNorm1d(SIZE, affine=False))
+        self.arousal = nn.Linear(pooled, 1).requires_grad_(False)
 
-    def forward(self, mel: Tensor) -> Tensor:
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        pooled = self.pooled(mel)
+        return F.normalize(self.head(pooled)), self.arousal(pooled)
+
+    def pooled(self, mel: Tensor) -> Tensor:
         with half_precision(mel):
             # With the one channel last in memory, the first layers train faster.
             patches = self.patches(mel[..., None].permute(0, 3, 1, 2))
@@ -50,7 +54,8 @@ class VoiceprintNetwork(nn.Module):
             states = self.widen(states)
         # The fine shape of the long-term spectrum changes little with emotion, so the head sees it directly.
         cepstra = (mel @ self.to_cepstrum).transpose(1, 2)
-        return F.normalize(self.head(torch.cat([*_moments(states.float()), *_moments(cepstra)], dim=1)))
+        moments: Tensor = self.norm(torch.cat([*_moments(states.float()), *_moments(cepstra)], dim=1))
+        return moments
 
 
 class _Residual(nn.Module):
