@@ -61,12 +61,8 @@ def test_metrics_match_their_peers():
     assert metrics.correlation(x, x + y, counts) == pytest.approx(
         stats.pearsonr(x.repeat(counts), (x + y).repeat(counts))[0]
     )
-    truth, first, second = (np.array(side, float) for side in (x > 0.5, x + y > 0.5, y > 0))
+    truth, first = (np.array(side, float) for side in (x > 0.5, x + y > 0.5))
     assert metrics.weighted_accuracy(truth, first) == pytest.approx(balanced_accuracy_score(truth, first))
-    wins = (first == truth)[first != second]
-    assert metrics.mcnemar(truth, first, second) == pytest.approx(
-        stats.binomtest(wins.sum(), len(wins)).pvalue
-    )
     assert metrics.uncertainty_reduction(0.5, 0.75) == pytest.approx(1 - stats.entropy([0.25, 0.75], base=2))
 
 

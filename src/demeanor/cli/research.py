@@ -135,7 +135,9 @@ def train_manifold(
         bool, Option("--raw", help="Use all of the sound, without finding speech or speakers.")
     ] = False,
     per_speaker: Annotated[bool, Option("--per-speaker", help="Subtract each speaker's mean first.")] = False,
-    epochs: Annotated[int, Option(help="Passes over the data.", min=0, metavar="N")] = 30,
+    no_teacher: Annotated[bool, Option("--no-teacher", help="Use random channels, but not tone.")] = False,
+    as_published: Annotated[bool, Option("--as-published", help="Use neither, as in the paper.")] = False,
+    epochs: Epochs = None,
     **options: Unpack[o.BatchOptions],
 ) -> None:
     """Train the manifold on recordings, or on a corpus of clips."""
@@ -147,6 +149,8 @@ def train_manifold(
             window_seconds=window_seconds,
             raw=raw,
             per_speaker=per_speaker,
+            no_teacher=no_teacher,
+            as_published=as_published,
             epochs=epochs,
             **options,
         ),

@@ -1,7 +1,5 @@
 """Figures of merit. Each skips what is NaN, and takes weights so that a bootstrap is one product."""
 
-import math
-
 import numpy as np
 
 from demeanor.core.arrays import Floats
@@ -33,15 +31,6 @@ def weighted_accuracy(truth: Floats, predicted: Floats, weights: Weights | Float
 def uncertainty_reduction(accuracy_before: Floats, accuracy_after: Floats) -> Floats:
     """The first paper's PUR, in bits. It rises for accuracy below chance too, so show it beside accuracy."""
     return _entropy(accuracy_before) - _entropy(accuracy_after)
-
-
-def mcnemar(truth: Floats, first: Floats, second: Floats) -> float:
-    """The exact two-sided p that two classifiers are right equally often."""
-    only_first = int(np.sum((first == truth) & (second != truth)))
-    only_second = int(np.sum((second == truth) & (first != truth)))
-    n = only_first + only_second
-    tail: float = sum(math.comb(n, k) for k in range(min(only_first, only_second) + 1)) / 2**n
-    return min(2 * tail, 1.0)
 
 
 def calibration_error(probabilities: Floats, vote_shares: Floats, *, n_bins: int = 10) -> float:

@@ -1,7 +1,7 @@
 """The speech in an emotion corpus, and who in it is trained on."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import overload
@@ -163,17 +163,3 @@ def speakers_of(clips: pd.DataFrame) -> "pd.Series[str]":
 def _speaker_order(clips: pd.DataFrame) -> np.ndarray:
     """The two sides of a dialogue stay together."""
     return group_order(clips.get("dialogue", speakers_of(clips)).astype(str).to_numpy())
-
-
-def clip_features(
-    clips: pd.DataFrame, speech: Sequence[Floats], change: Callable[[Floats], Floats] = np.asarray
-) -> list[Floats]:
-    """Each clip's kaldi84, with the means pooled over its speaker's clips. `speech` is read by the clips' index."""
-    from demeanor.acoustics.kaldi84 import centre, uncentred
-
-    features: dict[int, Floats] = {}
-    for _, own in progress(clips.groupby([clips["corpus"], speakers_of(clips)]), "Computing features"):
-        frames = [uncentred(change(speech[row])) for row in own.index]
-        centre(frames)
-        features |= {row: part.values.astype(np.float16) for row, part in zip(own.index, frames, strict=True)}
-    return [features[row] for row in clips.index]

@@ -15,7 +15,7 @@ from demeanor.core.frames import Frames
 from demeanor.core.options import AnyPath, Paths, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.spans import Spans
-from demeanor.encoders import paper, tone
+from demeanor.encoders import tone
 from demeanor.encoders.speech import Speech
 from demeanor.io.audio import open_audio
 from demeanor.io.exports import write_table
@@ -23,14 +23,13 @@ from demeanor.io.networks import Network
 from demeanor.io.outputs import output_folder
 from demeanor.research.emotions import provenance
 from demeanor.research.emotions.clips import (
-    ClipSpeech,
     calm_clips,
-    clip_features,
     labelled_clips,
     read_clips,
     readable,
     speakers_of,
 )
+from demeanor.research.emotions.paper import detections
 from demeanor.speakers.activity import detect_activity
 from demeanor.stats.metrics import calibration_error, weighted_accuracy
 
@@ -89,14 +88,6 @@ def held_out(clips: pd.DataFrame, used_speakers: dict[str, list[str]]) -> pd.Dat
             f"Every speaker of {corpus} was used in making this network.", "Test it on another corpus."
         )
     return readable(clips)
-
-
-def detections(clips: pd.DataFrame, network: Network) -> Floats:
-    """EC's decision on each clip, shape (clips, 6): the majority of its seconds, or their mean in a tie."""
-    seconds = [paper.presence(rows, network) for rows in clip_features(clips, ClipSpeech(clips))]
-    return np.array(
-        [(each > 0.5).mean(axis=0) + 1e-3 * (each.mean(axis=0) - 0.5) > 0.5 for each in seconds], float
-    )
 
 
 def presence_of(clips: pd.DataFrame) -> Floats:
