@@ -28,7 +28,7 @@ def buzz(pitch, rng, *, angry):
 
 def test_the_documented_command_learns_voices_and_arousal(tmp_path, monkeypatch):
     monkeypatch.setattr(voices, "_HELD_OUT", {"crema-d": 0})
-    monkeypatch.setattr(voiceprint, "_STEPS_AN_EPOCH", 10)
+    monkeypatch.setattr(voiceprint, "_STEPS_AN_EPOCH", 12)
     rng, folder = np.random.default_rng(0), tmp_path / "crema-d"
     folder.mkdir()
     rows = [(f"{pitch}-{mood}.wav", pitch, mood) for pitch in PITCHES for mood in ("neutral", "anger")]
@@ -37,7 +37,7 @@ def test_the_documented_command_learns_voices_and_arousal(tmp_path, monkeypatch)
     with (folder / "clips.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("file", "speaker", "emotion"), *rows])
 
-    voiceprint.main(tmp_path, tmp_path / "new.onnx", Schedule(epochs=2, rate=2e-3, batch=8))
+    voiceprint.main(tmp_path, tmp_path / "new.onnx", Schedule(epochs=3, rate=2e-3, batch=8))
 
     network = Network((tmp_path / "new.onnx").read_bytes())
     heard = [network(log_mel(buzz(pitch, rng, angry=mood == "anger"))[None]) for _, pitch, mood in rows]
