@@ -111,7 +111,7 @@ def firefox(profile):
     with ExitStack() as stack:
         output = stack.enter_context(log.open("w"))
         stack.callback(stack.enter_context(subprocess.Popen(command, stdout=output, stderr=output)).terminate)
-        address = _until(lambda: re.search(r"ws://127\.0\.0\.1:\d+", log.read_text()))[0]
+        address = until(lambda: re.search(r"ws://127\.0\.0\.1:\d+", log.read_text()))[0]
         with loopback():
             socket = stack.enter_context(connect(f"{address}/session", proxy=None, max_size=None))
         yield FirefoxTab(socket)
@@ -145,7 +145,7 @@ class FirefoxTab:
         return json.loads(outcome["result"]["value"])
 
     def wait_for_function(self, function):
-        _until(lambda: self.evaluate(f"!!({function})()"))
+        until(lambda: self.evaluate(f"!!({function})()"))
 
     def wait_for_selector(self, selector):
         self.wait_for_function(f"() => {_element(selector)}?.checkVisibility()")
@@ -189,7 +189,7 @@ def _element(selector):
     return f"document.querySelector({json.dumps(selector)})"
 
 
-def _until(condition):
+def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "It never happened."

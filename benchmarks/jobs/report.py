@@ -11,8 +11,8 @@ from benchmarks.studies import write_recordings
 from benchmarks.tables import Figure
 from demeanor.commands.demo import STUDY
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-_PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 
 
 def run(speech: Sequence[Speech]) -> Iterator[Figure]:
@@ -40,9 +40,9 @@ def run(speech: Sequence[Speech]) -> Iterator[Figure]:
 def _opening(page: Path) -> float:
     """From asking for the page to its first frame after loading; the best of three."""
     with peer_module("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         times = []
         for tab in (browser.new_page() for _ in range(3)):
             tab.goto(page.as_uri())
-            times.append(tab.evaluate(_PAINTED) / 1000)
+            times.append(tab.evaluate(PAINTED) / 1000)
         return min(times)

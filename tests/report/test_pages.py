@@ -74,16 +74,30 @@ def test_odd_names_and_words_stay_text(page, study):
     assert page.locator(".transcript p").first.text_content() == f"{SPEAKER} {WORDS}"
     assert "<b>$warmth^$" in page.inner_text(".split h2")
     assert "holds audio and the words" in page.inner_text(".privacy")
+    assert page.inner_text(".split header .hint") == data_of(study[1] / "report.html")["scales"][0]["reason"]
     scores = study[2].codes.query("recording == @ODD").sort_values("speaker")["score"]
     shown = page.locator(".figure").evaluate_all("(all) => all.map((each) => +each.firstChild.data)")
     assert shown == pytest.approx(list(scores), abs=0.051)
+
+
+def test_moments_quote_their_speakers_words_and_automatic_words_are_marked(page, study, tmp_path):
+    data = data_of(study[1] / "pages" / "twin.html") | {"recogniser": "base", "samples": None}
+    data["media"]["urls"] = []
+    data["turns"] = [[0, 20, 0, " ".join(f"w{n}" for n in range(20))], [5, 9, 1, "partner"]]
+    data["codes"] = [data["codes"][0] | {"raised": [[6, 8, 0.5]], "lowered": []}]
+    write_page(tmp_path / "page.html", "recording", "", data)
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.locator(".moments q").all_inner_texts() == ["…w4 w5 w6 w7 w8 w9…"]
+    assert "automatic" in page.inner_text(".card:has(.transcript) header") and "automatic" in page.inner_text(
+        ".card:has(.score)"
+    )
 
 
 def test_a_click_on_a_lane_plays_there_and_the_keys_and_transcript_follow(page, study):
     open_recording(page, study[1], ODD)
     seconds = len(read_samples(CONVERSATION)) / 16_000
     lane = page.locator(".lane .strip").last
-    lane.click(position={"x": lane.bounding_box()["width"] * 10 / seconds, "y": 30})
+    lane.click(position={"x": lane.bounding_box()["width"] * 10 / seconds, "y": 8})
     assert playing_from(page) == pytest.approx(10, abs=0.15)
     page.keyboard.press("Space")
     assert page.evaluate("document.querySelector('audio').paused")
@@ -93,7 +107,7 @@ def test_a_click_on_a_lane_plays_there_and_the_keys_and_transcript_follow(page, 
     page.keyboard.press("ArrowLeft")
     assert page.inner_text(".time").startswith("0:11 /")
     page.keyboard.press("+")
-    lane.click(position={"x": lane.bounding_box()["width"] * 0.75, "y": 30})
+    lane.click(position={"x": lane.bounding_box()["width"] * 0.75, "y": 8})
     page.wait_for_function("() => window.began > 11")
     assert page.evaluate("window.began") == pytest.approx(11.3 + seconds / 12, abs=0.15)
 
@@ -240,7 +254,7 @@ def test_a_shared_copy_holds_no_sound_words_or_paths(page, study, model, tmp_pat
             assert secret not in path.read_text(encoding="utf-8"), path
     open_recording(page, tmp_path, ODD)
     page.locator(".moment").first.click()
-    assert page.locator("audio, .transcript, .alike").count() == 0
+    assert page.locator("audio, .transcript, .alike, q").count() == 0
     with pytest.raises(demeanor.DemeanorError, match="may not be fit to share"):
         demeanor.analyze(folder, out=private, share=True, jobs=1)
 

@@ -49,7 +49,7 @@ def test_naming_by_keyboard_proposes_within_the_group_and_saves_a_file_that_read
     assert page.inner_text(".voice strong") == ODD_NAME
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
-    assert page.locator(".choices small").all_inner_texts() == ["sounds like wife in a"]
+    assert page.locator(".choices small").all_inner_texts() == ["like a voice in a"]
     page.wait_for_function("() => Math.abs(document.querySelector('audio').duration - 4) < 0.2")
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")

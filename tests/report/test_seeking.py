@@ -54,6 +54,10 @@ def time_told(samples):
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_page_plays_the_sound_that_was_analysed_at_that_time(either_page, folder, name, tmp_path):
     either_page.goto((folder / "out" / "pages" / name).with_suffix(".html").as_uri() + f"#t={SOUGHT}")
+    if FORMATS[name].get("codec") == "aac" and not either_page.evaluate(
+        "new Audio().canPlayType('audio/aac')"
+    ):
+        pytest.skip("Firefox decodes AAC with the system's FFmpeg libraries")
     either_page.click("h1")
     (tmp_path / "played.webm").write_bytes(bytes(either_page.evaluate(_TAP)))
     analysed = read_samples(folder / name)[int(SOUGHT * RATE) :]

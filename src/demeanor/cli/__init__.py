@@ -1,7 +1,6 @@
 """The command line: each command is a thin call into the function of the same name."""
 
 import atexit
-import errno
 import gc
 import io
 import logging
@@ -12,7 +11,7 @@ import typer
 
 from demeanor.cli import labs, research
 from demeanor.cli.display import complain
-from demeanor.core.errors import DemeanorError
+from demeanor.core.errors import DemeanorError, in_plain_words
 
 app = typer.Typer(
     help="Learn a lab's behaviour codes from rated recordings, and rate the rest. Start with `demeanor demo`.",
@@ -54,18 +53,7 @@ def main() -> None:
     logging.getLogger("demeanor").setLevel(logging.INFO)
     try:
         app(prog_name="demeanor")
-    except DemeanorError as error:
-        complain(error.problem, error.remedy)
-        sys.exit(2)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            complain(
-                f"The disk is full{f' at {error.filename}' if error.filename else ''}. Earlier results are whole.",
-                "Free some space for the results, the cache and temporary files, and run this again.",
-            )
-        else:
-            complain(
-                f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
-                "Check the path and its permissions, and close the file if another program has it open.",
-            )
+    except (DemeanorError, OSError) as error:
+        plain = in_plain_words(error)
+        complain(plain.problem, plain.remedy)
         sys.exit(2)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Unpack
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 import demeanor
 from demeanor.cli.display import finish, show, show_verdicts
@@ -13,6 +13,24 @@ from demeanor.core import options as o
 
 app = typer.Typer()
 _RECIPES = "auto (the default), ridge, bbp, ebp0-4, reduced0-4, neighbours, and others: see docs/recipes.md."
+
+
+@app.command("open")
+def workbench(
+    folder: Annotated[
+        Path,
+        Argument(
+            help="The folder of recordings and ratings. By default, this one.",
+            metavar="[FOLDER]",
+            show_default=False,
+        ),
+    ] = Path(),
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Do the whole job in your browser."""
+    from demeanor.workbench.server import serve
+
+    serve(folder, browser=not no_browser, say=typer.echo)
 
 
 @app.command()

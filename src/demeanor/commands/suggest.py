@@ -15,6 +15,7 @@ from demeanor.listening.batch import Batch
 from demeanor.models.familiarity import SOUND
 from demeanor.report.results import Results, problem_table
 from demeanor.stats.pca import principal_axes
+from demeanor.study.reviews import read_reviews
 from demeanor.study.sheet import Sheet
 
 _COMPONENTS = 64
@@ -43,6 +44,7 @@ def suggest(
     batch = Batch(recordings, options)
     rows = None if ratings is None else Sheet(ratings, options).read(batch.ids).rows
     rated = set() if rows is None else set(rows.dropna(subset="value")["recording"])
+    rated |= set(read_reviews(batch)["recording"])
     conversations, problems = batch.listen(find_encoders(SOUND.encoders))
     subjects = [
         Subject(c, name) for c in conversations for name, v in c.voices.items() if v.status == Status.OK

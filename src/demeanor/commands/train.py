@@ -1,5 +1,6 @@
 """`demeanor train`: learn a lab's codes from the recordings rated so far."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,9 +12,12 @@ from demeanor.io.exports import write_table
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.models.folder import FILES, write_model
 from demeanor.models.recipes import DEFAULT, find_recipes
+from demeanor.models.scope import Scope
 from demeanor.models.scorer import Scorer
 from demeanor.report.card import CARD, model_card
 from demeanor.report.evaluation import Evaluation
+from demeanor.report.results import note_table
+from demeanor.study.reviews import with_reviews
 from demeanor.study.study import Study
 
 _TABLES = ("evaluation", "categories")
@@ -35,13 +39,14 @@ def train(
     study, recipes = prepare(recordings, ratings, recipes, options)
     (name,) = recipes
     evaluation, held_out = validate(study, recipes, Protocol(), options, curves=False)
-    scorer = Scorer.of(
-        name, recipes[name].fit(study), held_out[name], evaluation.evaluation, evaluation.categories
-    )
+    model = recipes[name].fit(final := with_reviews(study))
+    scorer = Scorer.of(name, model, held_out[name], evaluation.evaluation, evaluation.categories)
+    if final is not study:
+        scorer = replace(scorer, scope=Scope.of(model, final))
     with output_folder(Path(out), "train") as draft:
         write_model(scorer, draft)
         # A model may be passed on, so its folder gets no ids, no one's own ratings, and no words.
-        (draft / CARD).write_text(model_card(scorer, study, evaluation.evaluation), encoding="utf-8")
+        (draft / CARD).write_text(model_card(scorer, final, evaluation.evaluation), encoding="utf-8")
         for table in filter(evaluation.tables.__contains__, _TABLES):
             write_table(evaluation.tables[table], draft / f"{table}.csv")
-    return evaluation
+    return replace(evaluation, notes=note_table(final.notes))

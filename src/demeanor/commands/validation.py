@@ -33,6 +33,7 @@ from demeanor.report.evaluation import Evaluation, tabulate
 from demeanor.report.methods import cross_validated, methods_paragraph
 from demeanor.study.loading import assemble
 from demeanor.study.predictions import Predictions
+from demeanor.study.reviews import review_notes
 from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
 
@@ -57,7 +58,8 @@ def study_of(
     else:
         batch = Batch(source, options)
         study = assemble(batch, Sheet(ratings, options).read(batch.ids), encoders)
-    return replace(study, seed=options.get("seed") or 0)
+    notes = (*study.notes, *(review_notes(study.batch) if study.batch else ()))
+    return replace(study, seed=options.get("seed") or 0, notes=notes)
 
 
 def prepare(

@@ -1,5 +1,7 @@
 """Errors that a user can act on."""
 
+import errno
+
 
 class DemeanorError(Exception):
     """A problem with the input, and what to do about it. Both are whole sentences."""
@@ -23,3 +25,19 @@ class StudyError(DemeanorError):
 
 class ModelError(DemeanorError):
     """A model folder or a network's weights cannot be used."""
+
+
+def in_plain_words(error: Exception) -> DemeanorError:
+    if isinstance(error, DemeanorError):
+        return error
+    if not isinstance(error, OSError):
+        return DemeanorError(f"demeanor failed: {error!r}.", "Please report this as a bug.")
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DemeanorError(
+            f"The disk is full{f' at {error.filename}' if error.filename else ''}. Earlier results are whole.",
+            "Free some space for the results, the cache and temporary files, and run this again.",
+        )
+    return DemeanorError(
+        f"{error.filename or 'A file'} could not be used: {error.strerror or error}.",
+        "Check the path and its permissions, and close the file if another program has it open.",
+    )

@@ -38,15 +38,18 @@ def read_settings(study: Path) -> dict[str, str]:
 
 def settings_of(study: Path) -> dict[str, Any]:
     """What was chosen in the workbench, as options. `ratings` is the sheet that the sheet's options are for."""
-    values: dict[str, Any] = {}
-    for name, text in read_settings(study).items():
-        about = SETTABLE.get(name)
-        if not about or (about.typed is int and not text.isdecimal()):
-            remedy = "Correct that line, or remove it."
-            raise StudyError(f"{study / SETTINGS}: a study's {name} cannot be {text!r}.", remedy)
-        is_path = about.typed is Path or (name in ("keep", "transcribe") and (study / text).exists())
-        values[name] = study / text if is_path else about.typed(text) if about.metavar else text == "yes"
-    return values
+    return {name: typed(study, name, text) for name, text in read_settings(study).items()}
+
+
+def typed(study: Path, name: str, text: str) -> Any:
+    about = SETTABLE.get(name)
+    if not about or (about.typed is int and not (text.isdecimal() and int(text) >= (about.least or 0))):
+        raise StudyError(
+            f"{study / SETTINGS}: a study's {name} cannot be {text!r}.", "Correct it, or remove it."
+        )
+    if about.typed is Path or (name in ("keep", "links", "transcribe") and (study / text).exists()):
+        return study / text
+    return about.typed(text) if about.metavar else text == "yes"
 
 
 def saved_for(function: Callable[..., object], arguments: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from demeanor.core.errors import ModelError, RecordingError
 from demeanor.core.options import BatchOptions, Paths, RecordingOptions, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
+from demeanor.core.settings import settings_of
 from demeanor.core.workbench import CORRECTIONS, studies_of, study_files
 from demeanor.encoders.encoder import Encoder
 from demeanor.io.cache import Cache
@@ -57,7 +58,12 @@ class Batch:
 
     def notes(self, *sheets: object) -> list[Note]:
         """On the files that are neither a recording's, nor `sheets`, nor named by an option."""
-        known = [Path(path) for path in (*sheets, *self.options.values()) if isinstance(path, str | Path)]
+        saved = (
+            value for study in studies_of(as_paths(self.sources)) for value in settings_of(study).values()
+        )
+        known = [
+            Path(path) for path in (*sheets, *self.options.values(), *saved) if isinstance(path, str | Path)
+        ]
         return [Note("", note) for note in passed_over(as_paths(self.sources), self.recordings, known)]
 
     @cached_property

@@ -57,7 +57,7 @@ def corrected(speakers: Speakers, corrections: Sequence[Correction], *, words: b
     if not (corrections := [each for each in corrections if words or each.what == "speaker"]):
         return speakers
     turns, lost = list(speakers.turns), []
-    voice = cache(lambda name, stretches: _voice(speakers, name, stretches))
+    voice = cache(lambda name, stretches: voice_now(speakers.turns, name, stretches, named=speakers.named))
     for each in corrections:
         value = voice(each.value, each.stretches) if each.what == "speaker" else each.value
         if value is None:
@@ -71,18 +71,18 @@ def corrected(speakers: Speakers, corrections: Sequence[Correction], *, words: b
         )
         for each in lost
     ]
-    notes = [*speakers.notes, "It has corrections from the workbench."]
-    return replace(speakers, turns=Turns(turns), notes=notes, warnings=speakers.warnings + warnings)
+    source = f"{speakers.source}, with corrections"
+    return replace(speakers, turns=Turns(turns), source=source, warnings=speakers.warnings + warnings)
 
 
-def _voice(speakers: Speakers, name: str, stretches: str) -> str | None:
+def voice_now(turns: Turns, name: str, stretches: str, *, named: bool) -> str | None:
     """What that voice is called now. Names change, and diarizing again may swap our numbers."""
     if not (pairs := re.findall(r"([\d.]+)s-([\d.]+)s", stretches)):
         return name
     try:
-        return next(iter(role_names(speakers.turns, [Role("", name, Spans(pairs), "")])))
+        return next(iter(role_names(turns, [Role("", name, Spans(pairs), "")])))
     except RecordingError:
-        return name if speakers.named and name in speakers.turns.speakers else None
+        return name if named and name in turns.speakers else None
 
 
 def _with(turns: list[Turn], correction: Correction) -> list[Turn]:

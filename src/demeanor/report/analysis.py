@@ -4,28 +4,37 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from demeanor.core.conversation import Conversation
 from demeanor.core.keys import key_of
 from demeanor.core.progress import progress
+from demeanor.core.turns import Turns
 from demeanor.io.outputs import Draft
 from demeanor.models.scorer import Scorer
-from demeanor.report.codes import explain, headlines, packed_times, scales
+from demeanor.report.codes import explain, headlines, scales
 from demeanor.report.likeness import Likeness
 from demeanor.report.page import FRONT_PAGE, Data, records, to_url, write_page
 from demeanor.report.playback import AUDIO, media_data, playable_copy, playback_of, sound_urls
+from demeanor.report.sound import sound_data, standing_shares
 
 log = logging.getLogger(__name__)
 _PAGES, _SAMPLES = "pages", "samples.js"
-_TABLES = ("speakers", "pairs", "problems", "notes", "codes")
+SAMPLES = f"{_PAGES}/{_SAMPLES}"
+_TABLES = ("speakers", "pairs", "problems", "notes", "codes", "turn_codes", "code_counts")
 _IN_INDEX = ("speaker", "code", "score", "status")
 
 
 def page_files(ids: Iterable[str]) -> list[str]:
     """The names that a report on these recordings may write."""
-    return [FRONT_PAGE, *(f"{_PAGES}/{name}" for name in (_SAMPLES, *(f"{each}.html" for each in ids)))]
+    return [FRONT_PAGE, SAMPLES, *map(page_of, ids)]
+
+
+def page_of(recording: str) -> str:
+    """In a report on several."""
+    return f"{_PAGES}/{recording}.html"
 
 
 def write_report(
@@ -68,7 +77,7 @@ def write_report(
             "index": f"../{FRONT_PAGE}" if several else None,
             "samples": _SAMPLES if name in searchable else None,
         }
-        file = f"{_PAGES}/{name}.html" if several else FRONT_PAGE
+        file = page_of(name) if several else FRONT_PAGE
         if draft.needs(file, key_of(version, conversation.fingerprint, page)):
             explained = explain(scorer, conversation, own["codes"]) if scorer else []
             write_page(
@@ -77,7 +86,7 @@ def write_report(
     if searchable:
         likeness.write_script(draft.path / folder / _SAMPLES, links)
     if several:
-        index = _index(conversations, rows, likeness.places())
+        index = _index(conversations, rows, likeness.places(), standing_shares(tables["timeline"]))
         write_page(draft.path / FRONT_PAGE, "study", "Recordings", common | general | {"recordings": index})
     _say_what_it_holds(draft.out, copies=len(copied), words=words)
 
@@ -91,23 +100,20 @@ def _by_recording(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, lis
     return rows
 
 
+def turn_data(turns: Turns) -> list[list[Any]]:
+    """Each is its start, its end, its speaker's place in order of name, and its text."""
+    places = {name: place for place, name in enumerate(sorted(turns.speakers))}
+    return [[round(start, 2), round(end, 2), places[speaker], text] for start, end, speaker, text in turns]
+
+
 def _heard(conversation: Conversation) -> Data:
-    """Turns are (start, end, the speaker's place in `speakers`, text), and emotions are percentages."""
-    places = {name: place for place, name in enumerate(sorted(conversation.voices))}
-    emotions = [conversation.voices[name].emotions for name in places]
     return {
         "id": conversation.id,
         "seconds": round(conversation.seconds, 2),
         "named": conversation.named,
         "recogniser": conversation.recogniser,
-        "turns": [
-            (round(start, 2), round(end, 2), places[speaker], text)
-            for start, end, speaker, text in conversation.turns
-        ],
-        "emotions": [
-            packed_times(frames) | {"values": (frames.values.T * 100).round().astype(int).tolist()}
-            for frames in emotions
-        ],
+        "turns": turn_data(conversation.turns),
+        "sound": sound_data(conversation),
     }
 
 
@@ -115,15 +121,20 @@ def _index(
     conversations: Sequence[Conversation],
     rows: Mapping[str, Mapping[str, list[Data]]],
     places: Mapping[str, list[float]],
+    emotions: Mapping[tuple[str, str], list[float]],
 ) -> list[Data]:
     seconds = {conversation.id: round(conversation.seconds) for conversation in conversations}
     return [
         {
             "id": name,
-            "page": to_url(f"{_PAGES}/{name}.html") if name in seconds else None,
+            "page": to_url(page_of(name)) if name in seconds else None,
             "seconds": seconds.get(name),
             "place": places.get(name),
-            "speakers": rows[name]["speakers"],
+            "speakers": [
+                row | {"emotions": emotions.get((name, row["speaker"]))} for row in rows[name]["speakers"]
+            ],
+            "counts": rows[name]["code_counts"],
+            "statuses": sorted({(row["speaker"], row["status"]) for row in rows[name]["turn_codes"]}),
             "problems": rows[name]["problems"],
             "notes": rows[name]["notes"],
             "codes": [{key: entry[key] for key in _IN_INDEX} for entry in headlines(rows[name]["codes"])],

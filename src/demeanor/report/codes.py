@@ -12,12 +12,21 @@ from demeanor.core.subject import Subject
 from demeanor.models.scorer import Scorer
 from demeanor.report.moments import telling_moments
 from demeanor.report.page import Data
+from demeanor.study.codes import Categories, columns_of
 
 
 def scales(scorer: Scorer) -> list[Data]:
+    """A categorical code has `labels`, each with its own verdict. Any other has `limits`."""
     return [
-        {"code": code.name, "verdict": verdict, "limits": [code.kind.low, code.kind.high]}
-        for code, verdict in zip(scorer.codes, scorer.verdicts, strict=True)
+        {"code": code.name, "unit": code.unit, "verdict": verdict, "reason": reason}
+        | (
+            {"labels": code.kind.labels, "verdicts": scorer.column_verdicts[columns]}
+            if isinstance(code.kind, Categories)
+            else {"limits": [code.kind.low, code.kind.high]}
+        )
+        for code, verdict, reason, columns in zip(
+            scorer.codes, scorer.verdicts, scorer.reasons, columns_of(scorer.codes), strict=True
+        )
     ]
 
 
@@ -29,7 +38,9 @@ def explain(scorer: Scorer, conversation: Conversation, rows: Sequence[Data]) ->
         if not (scored := _scored(own)):
             return {}
         if "start" not in own[0]:
-            column = [code.name for code in scorer.codes].index(own[0]["code"])
+            column = columns_of(scorer.codes)[
+                [code.name for code in scorer.codes].index(own[0]["code"])
+            ].start
             return _course(course_of(own[0]["speaker"]), column)
         # A model that rates stretches has them as its course.
         start, end, scores = np.array([(row["start"], row["end"], row["score"]) for row in scored]).T

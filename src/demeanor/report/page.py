@@ -13,14 +13,14 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from demeanor.report.palette import EMOTION_COLOURS, SHADED
+from demeanor.report.palette import EMOTION_COLOURS
 
 Data = dict[str, Any]
 FRONT_PAGE = "report.html"
 _TEMPLATES = Path(__file__).with_name("templates")
 _SCRIPTS = {
-    "recording": ("player", "strips", "timeline", "transcript", "scores", "alike", "recording"),
-    "study": ("charts", "map", "study"),
+    "recording": ("player", "strips", "labels", "timeline", "transcript", "scores", "alike", "recording"),
+    "study": ("charts", "labels", "map", "study"),
     "evaluation": ("charts", "evaluation"),
     "roles": ("naming", "roles"),
 }
@@ -39,12 +39,14 @@ def render(title: str, data: Data, parts: Sequence[Path], allowed: str = _ON_DIS
     `allowed` says what the page may load, as a content security policy.
     """
     parts = [_TEMPLATES / "page.css", _TEMPLATES / "page.js", *parts]
+    *shared, own = (_text(part) for part in parts if part.suffix == ".js")
     page = Template(_text(_TEMPLATES / "page.html")).substitute(
         title=html.escape(title),
         allowed=allowed,
         style="\n".join(_text(part) for part in parts if part.suffix == ".css"),
-        data=to_json(data | {"colours": EMOTION_COLOURS, "shaded": SHADED}),
-        script="\n".join(_text(part) for part in parts if part.suffix == ".js"),
+        data=to_json(data | {"colours": EMOTION_COLOURS}),
+        # The last is the page's own, whose names need not avoid the others'.
+        script="\n".join([*shared, "{", own, "}"]),
     )
     return page.encode(errors="replace")
 

@@ -45,7 +45,7 @@ function followAlike(body) {
 const endOf = ({ opens, closes }) => Math.min(closes, opens + LONGEST_SAMPLE);
 
 function alikeItem(sample) {
-  const [page, media] = window.samples.links[sample.id];
+  const [page, media] = extras.link?.(sample.id, ...window.samples.links[sample.id]) ?? window.samples.links[sample.id];
   const state = h("div", { role: "alert" });
   function listen() {
     player.media.pause();

@@ -6,6 +6,7 @@ const byCode = codes.flatMap((code) => data.evaluation.filter((row) => row.code 
 const nameOf = ({ code, recipe }) => (severalRecipes ? `${code} (${recipe})` : code);
 const rowsOf = (rows, { code, recipe }) => rows.filter((row) => row.code === code && row.recipe === recipe);
 const whoIs = (row) => [row.recording, row.speaker, row.start != null && clock(row.start)].filter(Boolean).join(", ");
+const playable = (row) => (extras.hear ? h("button.moment", { onclick: () => extras.hear(row) }, whoIs(row)) : whoIs(row));
 
 const ADVICE = {
   "as good as a coder": "The model can stand in for one coder on recordings like these.",
@@ -81,9 +82,10 @@ function categoryCard(row) {
     h(".panels",
       panel("What is taken for what", "The coders’ label is down the side, and the model’s across the top.",
         table(["", ...labels.map(({ label }) => label)], labels.map(({ label }) => [
-          label, ...pairs.filter((pair) => pair.label === label).map(({ n }) => Math.round(n))]))),
+          label, ...pairs.filter((pair) => pair.label === label).map((pair) => extras.confusion?.(pair) ?? Math.round(pair.n))]))),
       panel("How much can be left to the model?", "A coder checks the cases of which it is least sure.",
-        table(["Checked", "Kappa"], rowsOf(data.checking, row).map(({ checked, kappa }) => [percent(checked), fixed(kappa)])))),
+        table(["Checked", "Kappa"], rowsOf(data.checking, row).map(({ checked, kappa }) => [percent(checked), fixed(kappa)]))),
+      extras.mistakes?.(row, playable)),
     confoundPanel(row));
 }
 
@@ -91,7 +93,7 @@ function scatter(cases) {
   const range = extent(cases.flatMap(({ rating, score }) => [rating, score]));
   return chart({ across: range, up: range, xLabel: "Coders’ mean", yLabel: "Model’s score" }, (x, y) => [
     h("line.guide", { x1: x(range[0]), y1: y(range[0]), x2: x(range[1]), y2: y(range[1]) }),
-    cases.map((row) => h("circle.case", { cx: x(row.rating), cy: y(row.score), r: cases.length > 300 ? 2 : 3.5 }, h("title", whoIs(row))))]);
+    cases.map((row) => h("circle.case", { cx: x(row.rating), cy: y(row.score), r: cases.length > 300 ? 2 : 3.5, onclick: () => extras.hear?.(row) }, h("title", whoIs(row))))]);
 }
 
 function curve(points) {
@@ -114,7 +116,7 @@ function evidenceCard(row) {
       panel("Model against coders", "Each dot is a case. On the line, the two agree.", scatter(cases)),
       points.length > 1 && panel("Would more ratings help?", MORE_RATINGS[row.more_would_help] ?? "There are too few to tell.", curve(points)),
       panel("Furthest apart", "Listen to these: the model or the coders may have erred.",
-        table(["", "Coders", "Model"], furthest.map((each) => [whoIs(each), fixed(each.rating, 1), fixed(each.score, 1)])))),
+        table(["", "Coders", "Model"], furthest.map((each) => [playable(each), fixed(each.rating, 1), fixed(each.score, 1)])))),
     confoundPanel(row),
     groups.length > 0 && panel("Does it work for everyone?", "Bias is above zero where the model rates a subgroup higher than the coders do.",
       table(["", "Cases", "Correlation", "Mean error", "Bias"], groups.map((group) => [
@@ -135,5 +137,6 @@ show(
     byCode.map(verdictRow)),
   problemList(data.problems),
   byCode.map((row) => (isCategorical(row) ? categoryCard : evidenceCard)(row)),
+  noteCard(data.notes),
   paperCard(),
 );

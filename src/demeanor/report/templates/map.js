@@ -10,8 +10,9 @@ function shade(share) {
 function studyMap(placed) {
   const known = (values) => values.filter((value) => value != null);
   const measures = [
-    ...data.scales.map(({ code }) => [code, fixed, (each) => each.codes.filter((row) => row.code === code).map((row) => row.score)]),
-    ...EMOTIONS.map((emotion) => [emotion, percent, (each) => each.speakers.map((row) => row[emotion])]),
+    ...data.scales.filter(({ limits }) => limits).map(({ code }) => [code, fixed, (each) => each.codes.filter((row) => row.code === code).map((row) => row.score)]),
+    ["arousal", fixed, (each) => each.speakers.map((row) => row.arousal)],
+    ...EMOTIONS.slice(0, -1).map((emotion, place) => [emotion, percent, (each) => each.speakers.map((row) => row.emotions?.[place])]),
   ];
   const [x, y] = [[20, 380], [280, 20]].map((range, axis) => linear(extent(placed.map(({ place }) => place[axis])), range));
   const readout = h("p.readout"), legend = h(".legend");

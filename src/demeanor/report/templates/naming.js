@@ -3,7 +3,7 @@ const MOST_ROLES = 6;
 const NAMING_KEYS = [["← →", "choose a name"], ["Enter", "accept, and hear the next"], ["↑ ↓", "move"], ["Space", "hear again"]];
 const spelled = (name) => name.replace(/[\s_]+/g, " ").trim().toLowerCase();
 const among = (names, name) => names.some((each) => spelled(each) === spelled(name));
-const quoted = (names) => names.map((name) => `“${name}”`).join(" and ");
+const quoted = (names, word = "or") => names.map((name) => `“${name}”`).join(` ${word} `);
 
 /** `listen(card, places)` plays some of a card's clips. `onName(cards)` is given a recording's, when one has changed. */
 function voiceList({ cards, rated }, { listen, onName, heading = (id) => id, last }) {
@@ -21,7 +21,7 @@ function voiceList({ cards, rated }, { listen, onName, heading = (id) => id, las
     const others = own.filter((each) => each !== card).map(nameOf);
     const named = card.alike.map((place) => cards[place]).filter(nameOf);
     if (distinct(named.map(nameOf)).length === 1 && !among(others, nameOf(named[0]))) {
-      return [nameOf(named[0]), `sounds like ${nameOf(named[0])} in ${named[0].recording}`];
+      return [nameOf(named[0]), `like a voice in ${named[0].recording}`];
     }
     const left = choicesFor(card.recording).filter((name) => !among(others, name));
     return left.length === 1 && others.length && others.every(Boolean) ? [left[0], "the only name left"] : [];
@@ -35,11 +35,11 @@ function voiceList({ cards, rated }, { listen, onName, heading = (id) => id, las
     const missing = expected.filter((name) => !among(given, name));
     return [
       own[0].misfit,
-      strange.length && `The sheet has no ${quoted(strange)}${ratedIn(id).length ? ` for ${id}, only ${quoted(ratedIn(id))}` : ""}.`,
+      strange.length && `The sheet has no ${quoted(strange)}${ratedIn(id).length ? ` for ${id}, only ${quoted(ratedIn(id), "and")}` : ""}.`,
       doubled.length && `Two voices are called ${quoted(doubled)}, so they count as one person.`,
       missing.length > own.length - given.length && (given.length
         ? `No voice is called ${quoted(missing)}. A partner may be missing, or two people taken for one.`
-        : `There are fewer voices than people (${quoted(missing)}). Two may have been taken for one.`),
+        : `There are fewer voices than people (${quoted(missing, "and")}). Two may have been taken for one.`),
     ].filter(Boolean);
   }
 
@@ -53,6 +53,8 @@ function voiceList({ cards, rated }, { listen, onName, heading = (id) => id, las
     card.input.value = role;
     if (role === card.role) return;
     card.role = role;
+    // A voice that goes by this name already is then said to, as roles.csv requires.
+    for (const other of recordings.get(card.recording)) if (other !== card && other.speaker === role) other.role ||= role;
     refresh();
     onName(recordings.get(card.recording));
   }

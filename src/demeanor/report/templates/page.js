@@ -2,6 +2,8 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const EMOTIONS = Object.keys(data.colours);
 const MISSING = "–";
+/** What the workbench adds to a page, before the page is drawn. */
+const extras = {};
 
 /** An element from "tag.class.class", then any attributes or "on" handlers, then its children. */
 function h(spec, ...parts) {
@@ -39,6 +41,8 @@ function clock(seconds) {
   return minutes < 60 ? `${minutes}:${two(whole)}` : `${Math.floor(minutes / 60)}:${two(minutes)}:${two(whole)}`;
 }
 
+const duration = (seconds) => (seconds < 3600 ? `${Math.ceil(seconds / 60)} min` : `${fixed(seconds / 3600, 1)} hours`);
+
 const card = (title, hint, ...body) =>
   h("section.card", h("header", h("h2", title), hint && h("p.hint", hint)), body);
 
@@ -48,9 +52,12 @@ const table = (heads, rows) =>
     h("tbody", rows.map(([head, ...cells]) =>
       h("tr", h("th", { scope: "row" }, head), cells.map((cell) => h("td", cell)))))));
 
-const BADGES = { "as good as a coder": "good", "useful with checking": "fair", ok: "good", yes: "good", no: "plain" };
+const TRAINED_ON = "trained on this recording";
+const BADGES = { "as good as a coder": "good", "useful with checking": "fair", ok: "good", yes: "good", no: "plain", [TRAINED_ON]: "plain" };
 const badge = (text, kind = BADGES[text] ?? "poor") => h(`span.badge.${kind}`, text);
 
+const swatch = (colour) => h("i.swatch", { style: `background:${colour}` });
+const colourKey = (entries) => h("p.key", entries.map(([name, colour]) => h("span", swatch(colour), name)));
 const keyHelp = (keys) => h("span.keys", keys.map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)));
 
 /** A page says what its folder holds, and never what it lacks, as other files may have joined it since. */
@@ -61,7 +68,7 @@ function privacy() {
   return data.holds && h("p.privacy", "It links to the recordings where they lie. For a copy to pass on, use --share.");
 }
 
-function show({ back, title, facts, aside = privacy() }, ...body) {
+function show({ back, title, facts, aside = extras.aside ?? privacy() }, ...body) {
   const trail = h("nav.trail", h("span.brand", "demeanor"), back && h("a", { href: back }, "All recordings"));
   const heading = h("div", trail, h("h1", title), h("p.facts", facts.filter(Boolean).join(" · ")));
   document.body.append(h("main", h("header.top", heading, aside), body));
@@ -78,7 +85,7 @@ const about = (recording, text) => (recording && !text.includes(recording) ? `${
 /** Problems with one remedy are shown as one. */
 function problemList(problems, most = 3) {
   const notices = [...Map.groupBy(problems, ({ remedy }) => remedy)].map(([remedy, [first, ...rest]]) =>
-    h(".notice", h("p", h("strong", about(first.recording, first.problem)), " ", h("span.remedy", remedy)),
+    h(".notice", h("p", h("strong", about(first.recording, first.problem)), " ", h("span.remedy", extras.remedy?.(remedy) ?? remedy)),
       rest.length > 0 && h("details", h("summary", `${rest.length.toLocaleString("en")} more like this`),
         rest.map(({ recording, problem }) => h("p", about(recording, problem))))));
   return firstOf(notices, most, "problem");
@@ -88,7 +95,8 @@ function problemList(problems, most = 3) {
 function noteList(notes, most = 5) {
   const lines = [...Map.groupBy(notes, ({ note }) => note)].map(([note, same]) => {
     const ids = same.map(({ recording }) => recording).filter(Boolean);
-    return h("p.note.remedy", { title: ids.slice(0, 50).join(", ") }, about(ids.length > 1 ? count(ids.length, "recording") : ids[0], note));
+    const text = about(ids.length > 1 ? count(ids.length, "recording") : ids[0], note);
+    return h("p.note.remedy", { title: ids.slice(0, 50).join(", ") }, extras.remedy?.(text) ?? text);
   });
   return firstOf(lines, most, "note");
 }

@@ -33,7 +33,6 @@ function load(recording, urls = recording.media.urls) {
     fill(last).load();
     last.remove();
   }
-  for (const node of player.watchers.keys()) if (last && !node.isConnected) player.watchers.delete(node);
   media.addEventListener("play", animate);
   // Animation frames stop in a hidden tab.
   media.addEventListener("timeupdate", follow);
@@ -43,6 +42,15 @@ function load(recording, urls = recording.media.urls) {
   if (recording.media.picture) fill(picture, media);
   else fill(picture, recording.media.film && filmElement(media, recording.media.film));
   if (urls.length && !media.parentNode) document.body.append(media);
+}
+
+/** A picture that browsers cannot decode comes from the workbench as a stream of stills, which follows the sound. */
+function filmElement(media, address) {
+  const image = h("img", { alt: "" });
+  const ask = () => media.seeking || (image.src = `${address}&at=${media.currentTime}${media.paused ? "" : "&playing=yes"}`);
+  for (const event of ["loadeddata", "seeked", "playing", "pause"]) media.addEventListener(event, ask);
+  media.addEventListener("emptied", () => (image.src = "data:,"));
+  return image;
 }
 
 function askForFile(reason) {
@@ -62,7 +70,11 @@ function watch(node, watcher) {
 
 function moveTo(time) {
   player.time = time;
-  for (const watcher of player.watchers.values()) watcher(time);
+  for (const [node, watcher] of player.watchers) {
+    if (node.shown && !node.isConnected) player.watchers.delete(node);
+    else watcher(time);
+    node.shown = node.isConnected;
+  }
 }
 
 function seek(time) {

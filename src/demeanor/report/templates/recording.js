@@ -24,18 +24,20 @@ function pairCard() {
 function qualityCard() {
   const rows = data.speakers.map((row) => [
     row.speaker, clock(row.speech_seconds), row.snr_db == null ? MISSING : `${fixed(row.snr_db, 0)} dB`, badge(row.status)]);
-  const unnamed = !data.named && data.speakers.length > 1 && " The numbers are arbitrary: name the voices with “demeanor roles”.";
+  const advice = " The numbers are arbitrary: name the voices with `demeanor roles`.";
+  const unnamed = !data.named && data.speakers.length > 1 && (extras.remedy?.(advice) ?? advice);
   return card("Sound quality", null,
     table(["", "Speech", "Above noise", "Status"], rows),
     h("p.hint", `Speakers found by: ${data.speakers[0].found_by}.`, unnamed));
 }
 
 load(data);
-const scores = data.scales.map(scoreCard);
+const scores = data.changed ? [] : data.scales.map((scale) => (scale.labels ? labelCard : scoreCard)(scale));
+const correctable = extras.transcript?.();
 const cards = [
-  data.turns.some((turn) => turn[3]) && card("What was said", wordsHint(data), transcript(data)),
+  !correctable && data.turns.some((turn) => turn[3]) && card("What was said", wordsHint(data), transcript(data)),
   data.pairs.length > 0 && pairCard(),
-  qualityCard(),
+  data.speakers[0]?.status && qualityCard(),
   data.samples && alikeCard(),
   noteCard(data.notes),
 ].filter(Boolean);
@@ -44,7 +46,8 @@ const besideScores = cards.splice(0, scores.length);
 show(
   { back: data.index, title: data.id, facts: [clock(data.seconds), count(data.speakers.length, "speaker"), count(data.turns.length, "turn")] },
   problemList(data.problems),
-  h(".stage", timelineCard(), picture),
+  h(".stage", (extras.timeline = timelineCard(data)), picture),
+  correctable,
   h(".split", h(".stack", scores), h(".stack", besideScores)),
   h(".across", cards),
 );

@@ -1,10 +1,11 @@
 // Each code's score and interval, its course through the recording, and the moments that moved it.
-const COURSE_HEIGHT = 64;
+const COURSE_HEIGHT = 64, LONGEST_QUOTE = 240;
 
 function scoreCard(scale) {
   const entries = data.codes.filter(({ code }) => code === scale.code);
-  const hint = entries.some(({ course }) => course) && "Bars rise where the speech pushed the score up.";
-  return card([scale.code, badge(scale.verdict)], hint, entries.map((entry) => scoreRow(entry, scale)));
+  const hint = entries.some(({ course }) => course) &&
+    h("p.hint", "Bars rise where the speech pushed the score up.", data.recogniser && " The words are automatic.");
+  return card([scale.code, badge(scale.verdict)], scale.reason, entries.map((entry) => scoreRow(entry, scale)), hint);
 }
 
 function departures({ values }) {
@@ -59,14 +60,23 @@ function courseStrip({ course, raised, lowered, speaker, code }) {
   return strip({ view, height: COURSE_HEIGHT, label: `Course of ${code} for ${speaker}`, draw });
 }
 
+/** A turn has no times for its words, so they are taken to be evenly spaced, with two more on either side. */
+function wordsBehind([opens, closes], speaker) {
+  const own = data.turns.filter((turn) => turn[3] && turn[0] < closes && turn[1] > opens && [data.speakers[turn[2]].speaker, ""].includes(speaker));
+  const quote = own.map(([start, end, , text]) => {
+    const words = text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\s*|\S+\s*/gu), at = (time) => (words.length * (time - start)) / (end - start);
+    const first = Math.max(Math.floor(at(opens)) - 2, 0), stop = Math.ceil(at(closes)) + 2;
+    return `${first > 0 ? "…" : ""}${words.slice(first, stop).join("").trim()}${stop < words.length ? "…" : ""}`;
+  }).join(" ");
+  return quote.length > LONGEST_QUOTE ? `${quote.slice(0, LONGEST_QUOTE)}…` : quote;
+}
+
 function momentList(kind, entry, digits) {
-  const buttons = entry[kind].map(([opens, closes, effect]) => {
-    const decimals = clamp(Math.ceil(-Math.log10(Math.abs(effect))), digits + 1, 5);
+  const moments = entry[kind].map(([opens, closes, effect]) => {
+    const decimals = clamp(Math.ceil(-Math.log10(Math.abs(effect))), digits + 1, 5), said = wordsBehind([opens, closes], entry.speaker);
     const button = momentButton(() => play(opens, closes), clock(opens), h("small", signed(effect, decimals)));
-    const said = data.turns.filter((turn) => turn[0] < closes && turn[1] > opens).map((turn) => turn[3]);
-    button.title = said.join(" ").trim().slice(0, 300);
     watch(button, (time) => button.classList.toggle("now", time >= opens && time < closes));
-    return button;
+    return said ? h("p.quoted", button, h("q", said)) : button;
   });
-  return h(`.moments.${kind}`, h("span", `${kind} it`), buttons);
+  return h(`.moments.${kind}`, h("span", `${kind} it`), h("div", moments));
 }

@@ -1,10 +1,10 @@
 // Canvases that run along the recording's clock, and play where they are clicked.
 const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
-matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", redrawStrips);
+matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", () => redrawStrips(document));
 
-function redrawStrips() {
-  for (const node of document.querySelectorAll(".strip")) node.redraw();
+function redrawStrips(within) {
+  for (const node of within.querySelectorAll(".strip")) node.redraw();
 }
 
 /** `view` is the {start, end} on show. `draw(pen, width)` works in CSS pixels. */
@@ -35,6 +35,7 @@ const fraction = (time, view) => (time - view.start) / (view.end - view.start);
 function columns(rows, values, view, n) {
   const totals = new Float64Array(n), counts = new Float64Array(n);
   values.forEach((value, row) => {
+    if (value == null) return;
     const first = Math.round(fraction(rows.start[row] / 100, view) * n);
     const stop = Math.max(Math.round(fraction(rows.end[row] / 100, view) * n), first + 1);
     for (let column = Math.max(first, 0); column < Math.min(stop, n); column++) {

@@ -4,49 +4,64 @@ const order = new Intl.Collator(undefined, { numeric: true }).compare;
 
 const rows = data.recordings.flatMap((recording) =>
   (recording.speakers.length ? recording.speakers : [{}]).map((voice) => {
-    const scores = data.scales.map((scale) =>
-      recording.codes.find((row) => row.code === scale.code && [voice.speaker, ""].includes(row.speaker)) ?? {});
-    const statuses = [voice.status, ...scores.map((row, i) => row.status !== data.scales[i].verdict && row.status)];
-    const warnings = distinct(statuses.filter((status) => status && status !== "ok"));
-    const concern = recording.page ? (recording.problems.length ? 2 : Math.sign(warnings.length)) : 3;
-    const marks = concern ? [recording.problems.length && "problem", !recording.page && "not analysed", ...warnings].filter(Boolean) : ["ok"];
-    return { recording, voice, scores, marks, concern, text: [recording.id, voice.speaker, ...marks].join(" ").toLowerCase() };
+    const own = (speaker) => [voice.speaker, ""].includes(speaker);
+    const scores = recording.codes.filter(({ speaker }) => own(speaker)), counts = recording.counts.filter(({ speaker }) => own(speaker));
+    const statuses = [...scores.map(({ status }) => status), ...recording.statuses.filter(([speaker]) => own(speaker)).map(([, status]) => status)]
+      .filter((status) => !data.scales.some((scale) => isVerdict(scale, status)));
+    const warnings = distinct([voice.status, ...statuses]).filter((status) => status && status !== "ok");
+    const concern = recording.page ? (recording.problems.length ? 2 : +warnings.some((status) => status !== TRAINED_ON)) : 3;
+    const marks = [!concern && "ok", recording.problems.length && "problem", !recording.page && "not analysed", ...warnings].filter(Boolean);
+    return { recording, voice, scores, counts, marks, concern, text: [recording.id, voice.speaker, ...marks].join(" ").toLowerCase() };
   }));
 // A status is looked for among statuses alone, so that "ok" does not find "Brooke".
 const matches = (row, term) => (["ok", "problem"].includes(term) ? row.marks : row.text).includes(term);
 
-function emotionBar(voice) {
-  if (voice.neutral == null) return MISSING;
-  let edge = 0;
-  const stops = EMOTIONS.map((name) => `${data.colours[name]} ${edge}% ${(edge += voice[name] * 100)}%`);
-  const title = EMOTIONS.map((name) => `${name} ${percent(voice[name])}`).join(", ");
-  return h("span.mix", { title, style: `background:linear-gradient(to right,${stops})` });
-}
-
 function statusCell({ recording, marks, concern }) {
-  return concern ? h(".marks", { title: recording.problems[0]?.problem }, marks.map((text) => badge(text))) : h("span.hint", "ok");
+  if (!concern) return h("span.hint", { title: marks.at(-1) }, marks.length > 1 ? "ok, trained on" : "ok");
+  return h(".marks", { title: recording.problems[0]?.problem }, marks.map((text) => badge(text)));
 }
 
-const emotionChoice = lasting("emotion", h("select", { "aria-label": "Emotion to show", onchange: () => sortBy(EMOTION_COLUMN, -1) },
-  EMOTIONS.map((name) => h("option", name))));
-const EMOTION_COLUMN = {
-  name: () => emotionChoice.value, key: ({ voice }) => voice[emotionChoice.value],
-  cell: ({ voice }) => voice.neutral != null && [percent(voice[emotionChoice.value]), emotionBar(voice)],
-};
+/** A bar of each kind's share, beside the figure for the kind that is chosen. `partsOf(row)` has each one's [share, figure]. */
+function mixColumn(title, kinds, colours, partsOf, format) {
+  const choice = lasting(title, h("select", { "aria-label": `${title} to show`, onchange: () => sortBy(column, -1) }, kinds.map((kind) => h("option", kind))));
+  const column = {
+    name: () => `${title}: ${choice.value}`, key: (row) => partsOf(row)?.[choice.selectedIndex][1],
+    control: h("label", `${title} `, choice), colours: kinds.map((kind, i) => [kind, colours[i]]),
+    cell(row) {
+      const parts = partsOf(row);
+      let edge = 0;
+      const stops = parts?.map(([share], i) => `${colours[i]} ${edge}% ${(edge += share * 100)}%`);
+      const all = parts?.map(([, figure], i) => `${kinds[i]} ${format(figure)}`).join(", ");
+      return parts && [format(column.key(row)), h("span.mix", { title: all, style: `background-image:linear-gradient(to right,${stops},transparent 0)` })];
+    },
+  };
+  return column;
+}
+
+function codeColumn(scale) {
+  const { code, labels } = scale, name = () => code, countsOf = ({ counts }) => counts.filter((row) => row.code === code);
+  const score = ({ scores }) => scores.find((row) => row.code === code)?.score;
+  if (!labels) return { name, key: score, cell: (row) => h("strong", fixed(score(row), digitsOf(scale))) };
+  const label = (row) => countsOf(row).find(({ count }) => count)?.label;
+  if (!isTimed(scale)) return { name, text: true, key: label, cell: (row) => h("strong", label(row) ?? MISSING) };
+  const partsOf = (row) => (countsOf(row).length ? countsOf(row).map(({ share, count }) => [share, count]) : null);
+  return mixColumn(code, labels, labels.map((each) => labelColour(data.scales, code, each)), partsOf, String);
+}
+
+const voiceColumn = (name, figure, format) => ({ name: () => name, key: ({ voice }) => voice[figure], cell: ({ voice }) => voice[figure] != null && format(voice[figure]) });
+const SHOWN_EMOTIONS = EMOTIONS.filter((name) => name !== "neutral");
 const STATUS_COLUMN = { name: () => "Status", key: (row) => row.concern, cell: statusCell };
 const COLUMNS = [
   { name: () => "Recording", text: true, key: ({ recording }) => recording.id,
     cell: ({ recording }) => (recording.page ? h("a", { href: recording.page }, recording.id) : recording.id) },
-  { name: () => "Speaker", text: true, key: ({ voice }) => voice.speaker, cell: ({ voice }) => voice.speaker },
-  ...data.scales.map((scale, i) => ({
-    name: () => scale.code, key: ({ scores }) => scores[i].score,
-    cell: ({ scores }) => h("strong", fixed(scores[i].score, digitsOf(scale))),
-  })),
+  { ...voiceColumn("Speaker", "speaker", String), text: true },
+  ...data.scales.map(codeColumn),
   STATUS_COLUMN,
-  { name: () => "Speech", key: ({ voice }) => voice.speech_seconds, cell: ({ voice }) => voice.speaker && clock(voice.speech_seconds) },
-  { name: () => "Above noise", key: ({ voice }) => voice.snr_db, cell: ({ voice }) => voice.snr_db != null && `${fixed(voice.snr_db, 0)} dB` },
-  EMOTION_COLUMN,
-];
+  voiceColumn("Speech", "speech_seconds", clock),
+  voiceColumn("Above noise", "snr_db", (decibels) => `${fixed(decibels, 0)} dB`),
+  voiceColumn("Arousal", "arousal", fixed),
+  mixColumn("Emotion", SHOWN_EMOTIONS, SHOWN_EMOTIONS.map((name) => data.colours[name]), ({ voice }) => voice.emotions?.map((share) => [share, share]), percent),
+].filter((column, place) => !place || rows.some((row) => column.key(row) != null));
 
 const state = { column: COLUMNS[history.state?.column] ?? STATUS_COLUMN, direction: history.state?.direction ?? -1, most: ROWS_AT_ONCE };
 const search = lasting("filter", h("input", { type: "search", placeholder: "Filter by name or status", "aria-label": "Filter", oninput: refresh }));
@@ -88,16 +103,17 @@ function refresh() {
 const [problems, notes] = ["problems", "notes"].map((kind) =>
   data[kind].concat(data.recordings.flatMap((recording) => recording[kind].map((each) => ({ ...each, recording: recording.id })))));
 const seconds = sum(data.recordings.map((recording) => recording.seconds));
-const key = h("p.key", EMOTIONS.map((name) => h("span", h("i", { style: `background:${data.colours[name]}` }), name)));
-const list = card("Speakers", null,
-  h(".controls", search, h("label", onlyConcerns, " Needs attention"), h("label", "Show ", emotionChoice)),
-  key, h(".scrolls", h("table.index", h("thead", h("tr", heads)), body)), foot);
+const emotional = rows.some(({ voice }) => voice.emotions);
+const list = card("Speakers", emotional && "An emotion’s figure is the share of their speech in which it stands out.",
+  h(".controls", search, h("label", onlyConcerns, " Needs attention"), COLUMNS.map(({ control }) => control)),
+  colourKey(COLUMNS.flatMap(({ colours }) => colours ?? [])), h(".scrolls", h("table.index", h("thead", h("tr", heads)), body)), foot);
 const verdicts = data.scales.length > 0 && card("How far to trust each code", null,
-  h("ul.verdicts", data.scales.map(({ code, verdict }) => h("li", h("span", code), badge(verdict)))));
+  h("ul.verdicts", data.scales.map((scale) => h("li", h("strong", scale.code), badge(scale.verdict), h("p.hint", scale.reason),
+    failedLabels(scale).length > 0 && h("p", badge("not to be trusted"), " ", failedLabels(scale).join(", "))))));
 refresh();
 show(
   { title: count(data.recordings.length, "recording"), facts: [
-    seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${fixed(seconds / 3600, 1)} hours`,
+    duration(seconds),
     problems.length ? count(problems.length, "problem") : "no problems"] },
   problemList(problems),
   // With many codes the table needs the whole width.

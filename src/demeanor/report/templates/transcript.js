@@ -7,9 +7,10 @@ function turnAt(turns, time) {
   return open < 0 ? turns.findLastIndex(begun) : open;
 }
 
-function transcriptLine(recording, [opens, , place, text]) {
+function transcriptLine(recording, turn) {
+  const [opens, , place, text] = turn;
   return h(`li.voice${place % 3}`, { onclick: () => getSelection().isCollapsed && play(opens) },
-    h("time", clock(opens)), h("p", h("strong", recording.speakers[place].speaker), " ", text));
+    h("time", clock(opens)), h("p", h("strong", recording.speakers[place].speaker), " ", text), labelsOf(recording, turn));
 }
 
 /** Its `redraw` shows the turns again, once they have changed. `lineOf` draws one. */
@@ -36,4 +37,4 @@ function transcript(recording, lineOf = transcriptLine) {
   return list;
 }
 
-const wordsHint = ({ recogniser }) => recogniser && [badge("automatic", "fair"), ` Heard by ${recogniser}, so some words are wrong.`];
+const wordsHint = ({ recogniser }) => recogniser && [badge("automatic", "fair"), ` The recogniser “${recogniser}” wrote these words, so some are wrong.`];

@@ -1,0 +1,1 @@
+from browsers import browser, firefox_tab, page  # noqa: F401
