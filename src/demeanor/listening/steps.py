@@ -142,6 +142,7 @@ def _conversation(recording: Recording, heard: Any, cache: Cache) -> Conversatio
             Status.DAMAGED: damage,
             Status.NOISY: snr_db <= MIN_SNR_DB,
             Status.LITTLE_SPEECH: spans.seconds < MIN_SPEECH_SECONDS,
+            Status.DOUBTFUL: speakers.doubtful,
         }
         status = next((status for status, found in faults.items() if found), Status.OK)
         return Voice(

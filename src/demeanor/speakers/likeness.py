@@ -9,8 +9,6 @@ from demeanor.core.arrays import Floats
 # The least cosine between one person's voiceprints, and how far the next best voice must trail.
 _ALIKE, _LEAD = 0.72, 0.08
 _MOST = 20
-ONE_PERSON = 0.95
-"""Above this cosine, two recordings' mean voiceprints are almost surely one person's. See `benchmarks/likeness.py`."""
 
 
 def same_voices(prints: Floats, recordings: Sequence[str]) -> list[list[int]]:

@@ -37,7 +37,8 @@ class TurnView(View):
 class TurnMean(TurnView, kind="turn-mean"):
     """The mean of an encoder's columns over a turn, or over the one that lies `offset` turns on.
 
-    With a `reach`, everyone's turns count, by the root of their length, and less by a factor of e for each `reach` turns away.
+    With a `reach`, everyone's turns count: by the root of their length, and less by a factor of e for each
+    `reach` turns away.
     """
 
     encoder: str

@@ -15,7 +15,7 @@ from demeanor.stats.pca import principal_axes
 
 _CLIP, _MOST_CLIPS = 3 * RATE, 10
 # Mean cosines between clusters. With the study's mean voice taken out, strangers almost never reach the first.
-_CERTAIN, _FEW_ALIKE, _FEW_APART = 0.8, 0.75, 0.6
+_CERTAIN, _FEW_ALIKE, _FEW_APART = 0.83, 0.75, 0.6
 _FEW = 9
 # Three quarters of the pairs that share a name reach this, if the name is a person's.
 _PLAUSIBLE = 0.4
