@@ -18,8 +18,8 @@ def start(graph: Path, *, gpu: bool = False) -> Run:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = _threads(), 3
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # The shapes change at every step, and a plan kept for each would fill memory.
-    options.enable_mem_pattern = False
+    # The shapes change at every step, so memory that is kept for one is of no use to the next.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     session = onnxruntime.InferenceSession(graph, options, providers=[_GPU] * gpu + [_CPU])
     names = [node.name for node in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))

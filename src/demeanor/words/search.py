@@ -12,6 +12,8 @@ from demeanor.words.runtime import Run
 
 # The decoder has 448 positions, and the prompt takes a few.
 _MOST_TOKENS = 440
+# Each hypothesis has a past of its own, so beyond this length only the best goes on, which bounds the memory.
+_WIDE_TOKENS = 150
 # A run of tokens that comes this often in a row, and fills this many places, is the decoder's and not a person's.
 _LOOP_REPEATS, _LOOP_TOKENS = 3, 24
 # In nats. A hypothesis that falls so far behind the best is given up.
@@ -92,7 +94,15 @@ def search(
         scores = scores[..., : end + 1]
         scores[..., forbidden] = -np.inf
         for row, (clip, beam) in enumerate(live.items()):
-            longer = list(_extended(beam, scores[row], attention[row], row * n, width))
+            longer = list(
+                _extended(
+                    beam,
+                    scores[row],
+                    attention[row],
+                    row * n,
+                    width if len(beam[0].tokens) < _WIDE_TOKENS else 1,
+                )
+            )
             over = [each for each in longer if is_over(each.tokens)]
             ended[clip] += [each.without_loop() for each in over]
             live[clip] = [] if longer[0] in over else [each for each in longer if each not in over]
