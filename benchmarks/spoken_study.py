@@ -18,30 +18,23 @@ _TOPICS = [
     *("the rent", "the dishes", "the car", "our holiday", "the garden", "the shopping", "the school run"),
     *("the laundry", "the dog", "our savings", "the birthday party", "the spare room", "the phone bill"),
 ]
-_BLAMING = [
-    "It is your fault that we are behind with {}.",
-    "You never lift a finger to help with {}.",
-    "You made a complete mess of {} again.",
-    "You always leave me alone to deal with {}.",
-    "If you were not so selfish, you would care about {}.",
-    "You lied to me about {}, as usual.",
-    "I cannot trust you with {} for one minute.",
-    "You are the reason that we fight about {}.",
-    "You ruined {}, and you will not even admit it.",
-    "Only someone as lazy as you could forget {}.",
+# Both kinds of turn share these sentences, and each adjective is rare. With whole sentences of their own, the sound
+# of the words gave the code away: the voice alone reached a correlation of 0.84.
+_SENTENCES = [
+    "You have been so {} about {}.",
+    "I think that you were {} when it came to {}.",
+    "It was {} of you, what you did about {}.",
+    "You are always {} when we talk about {}.",
+    "Everyone saw how {} you were about {}.",
 ]
-_NEUTRAL = [
-    "It is on my list to have a look at {}.",
-    "You mentioned on Monday that we should plan {}.",
-    "We could make a start on {} at the weekend.",
-    "You usually know the best way to deal with {}.",
-    "If you have some time later, we can talk about {}.",
-    "You asked me about {}, I remember.",
-    "I cannot think of any news about {} this week.",
-    "My sister had a question about {} as well.",
-    "You wrote a note on {}, and I put it on the fridge.",
-    "Only a few things are left to do about {}.",
-]
+_BLAMING = """selfish lazy careless rude cruel childish stupid useless dishonest mean nasty thoughtless arrogant stubborn
+irresponsible pathetic hateful spiteful greedy reckless sloppy hopeless awful horrible unfair cold petty foolish bossy
+hostile cowardly deceitful heartless ignorant immature incompetent insulting jealous negligent obnoxious sneaky vile
+terrible ungrateful unreliable vicious wasteful dreadful bitter disgraceful"""
+_KIND = """generous helpful careful polite kind mature clever useful honest sweet lovely thoughtful modest flexible
+responsible brilliant loving gentle unselfish sensible tidy hopeful wonderful marvellous fair warm gracious wise patient
+friendly brave sincere caring attentive calm capable encouraging supportive diligent charming open decent terrific
+understanding dependable considerate thrifty delightful cheerful admirable"""
 
 
 def write_sessions(out: Path) -> None:
@@ -49,7 +42,8 @@ def write_sessions(out: Path) -> None:
     (out / "sessions").mkdir(parents=True, exist_ok=True)
     for number in range(40):
         blames = rng.permutation(_TURNS) < rng.integers(0, 9)
-        lines = [rng.choice(_BLAMING if blame else _NEUTRAL).format(rng.choice(_TOPICS)) for blame in blames]
+        adjectives = [rng.choice((_BLAMING if blame else _KIND).split()) for blame in blames]
+        lines = [rng.choice(_SENTENCES).format(adjective, rng.choice(_TOPICS)) for adjective in adjectives]
         name = f"synthetic_{number:02}"
         pd.DataFrame({"speaker": ["A", "B"] * (_TURNS // 2), "text": lines}).to_csv(
             out / f"sessions/{name}.csv"
