@@ -98,5 +98,6 @@ def spectrum(samples: Floats, n_bands: int) -> Floats:
     level = samples * np.float32(_LEVEL / (samples.std() + 1e-12))
     padded = np.pad(np.pad(level, (0, 30 * RATE - len(samples))), len(window) // 2, "reflect")
     frames = np.fft.rfft(sliding_window_view(padded, len(window))[::HOP][:-1] * window)
-    decades = np.log10(np.maximum((frames.real**2 + frames.imag**2) @ bands, 1e-10))
+    # In float32 the sums would vary with the number of threads, and int8 can turn that into another word.
+    decades = np.log10(np.maximum((frames.real**2 + frames.imag**2) @ bands.astype(float), 1e-10))
     return np.ascontiguousarray(np.maximum(decades, decades.max() - 8).T / 4 + 1, np.float32)
