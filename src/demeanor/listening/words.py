@@ -19,6 +19,8 @@ from demeanor.words.transcription import Transcript, transcribe
 
 ALIGNER = "base"
 """The recogniser that times a transcript, unless `transcribe` names another."""
+# In seconds: a window of the segmentation, and a pause on each side.
+_MISSED = 13
 
 
 def find_words(sound: Sound, speakers: Speakers, options: RecordingOptions) -> Speakers:
@@ -73,7 +75,13 @@ def _hear(
     within: Spans | None = None,
 ) -> Transcript:
     """The mix is heard whoever speaks, so that correcting the turns costs no second transcription."""
-    speech = Spans(sound.cached(lambda: list(_voices(sound.signal(channel))), "voices", channel))
+    speech = Spans(
+        sound.cached(
+            lambda: list(_speech(sound.signal(channel), sound.activity(channel).speech)),
+            "heard speech",
+            channel,
+        )
+    )
     if within is not None:
         speech &= within
     if sound.recording.kept:
@@ -89,10 +97,14 @@ def _hear(
     )
 
 
-def _voices(signal: Signal) -> Spans:
-    """Whisper invents words for music and noise, so it is given only what the segmentation takes for speech."""
+def _speech(signal: Signal, sounds: Spans) -> Spans:
+    """Whisper invents words for music and noise, so it is given what the segmentation takes for speech.
+
+    That now and then misses a whole window, so `sounds` in the midst of talk count too.
+    """
     heard = [window.any(axis=1) for window in segment(signal)]
-    return Spans.from_mask(np.concatenate([[], *heard]) > 0, HOP / RATE)
+    voices = Spans.from_mask(np.concatenate([[], *heard]) > 0, HOP / RATE)
+    return voices | ((sounds & voices.bridged(_MISSED)) - voices).longer_than(1)
 
 
 def _spans(turns: list[Turn]) -> Spans:
