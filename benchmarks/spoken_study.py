@@ -14,6 +14,7 @@ import demeanor
 from benchmarks import speak
 
 _TURNS = 12
+_SHOWN = ["code", "verdict", "correlation", "correlation_low", "correlation_high"]
 _TOPICS = [
     *("the rent", "the dishes", "the car", "our holiday", "the garden", "the shopping", "the school run"),
     *("the laundry", "the dog", "our savings", "the birthday party", "the spare room", "the phone bill"),
@@ -63,7 +64,7 @@ def main(out: str, name: str = "small") -> None:
         result = demeanor.evaluate(
             folder / "recordings", folder / "ratings.csv", speakers=2, transcribe=transcribe
         )
-        print(f"Synthetic. {title}", result.evaluation.to_string(index=False), sep="\n")
+        print(f"Synthetic. {title}", result.evaluation[_SHOWN].to_string(index=False), sep="\n")
 
 
 if __name__ == "__main__":
