@@ -8,16 +8,20 @@ import json
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 import av
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import audio_files, demeanor_command
@@ -29,10 +33,17 @@ from demeanor.core.signal import RATE
 from demeanor.io.audio import read_samples
 
 _SCREENS = ("study", "voices", "recordings", "recording?id=long", "evaluation", "review", "takeaway")
-_CORRECTED = """async () => {
-  const line = () => document.querySelector(".transcript strong").textContent, was = line(), began = performance.now();
-  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: was === "A" ? "2" : "1", bubbles: true }));
-  while (line() === was) await new Promise(requestAnimationFrame);
+# What to press on a screen, and how long until the page says that it is saved and has been drawn again.
+_ACTIONS = {
+    "voices": ("naming a voice", ".voice [aria-pressed=false]"),
+    "recording?id=long": ("correcting a turn", ".correct | .editor [aria-pressed=false]"),
+}
+_SAVED = """async (buttons) => {
+  const began = performance.now(), last = document.querySelector(".last").firstChild;
+  for (const button of buttons.split("|")) document.querySelector(button).click();
+  while (document.querySelector(".last").firstChild === last || document.querySelector(".editor")) {
+    await new Promise(requestAnimationFrame);
+  }
   return performance.now() - began;
 }"""
 
@@ -59,17 +70,33 @@ def ask(address: str, values: object = None) -> Any:
     return json.load(build_opener(ProxyHandler({})).open(address, body))
 
 
-def timings(address: str) -> dict[str, float]:
-    """Wall seconds from asking to the first frame; the median of three."""
-    times: dict[str, list[float]] = {name: [] for name in (*_SCREENS, "correcting a turn")}
+def timings(address: str) -> dict[str, tuple[float, float]]:
+    """Wall seconds to the first frame, and the CPU seconds of the server and browser meanwhile; medians of three."""
+    times: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    def measure(name: str, wait: Callable[[], float]) -> None:
+        before = _cpu_seconds()
+        times[name].append(
+            (wait() / 1000, sum(used - before.get(pid, 0) for pid, used in _cpu_seconds().items()))
+        )
+
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
         for screen in _SCREENS * 3:
-            tab.goto(address + screen)
-            times[screen].append(tab.evaluate(PAINTED))
-            if "long" in screen:
-                times["correcting a turn"].append(tab.evaluate(_CORRECTED))
-    return {name: statistics.median(each) / 1000 for name, each in times.items()}
+            measure(screen, lambda screen=screen: tab.goto(address + screen) and tab.evaluate(PAINTED))
+            if screen in _ACTIONS:
+                measure(_ACTIONS[screen][0], partial(tab.evaluate, _SAVED, _ACTIONS[screen][1]))
+    return {name: tuple(np.median(each, axis=0)) for name, each in times.items()}
+
+
+def _cpu_seconds() -> dict[int, float]:
+    """Of every process that was started from here but a job's, which run at a lower priority."""
+    used, own = {}, psutil.Process()
+    for child in own.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if child.nice() == own.nice():
+                used[child.pid] = sum(child.cpu_times()[:2])
+    return used
 
 
 def main() -> None:
@@ -79,6 +106,8 @@ def main() -> None:
         samples = np.concatenate([read_samples(path) for path in audio_files(STUDY)])
         write_recordings(folder, samples, count=1000, seconds=6)
         write_ratings(folder / "ratings.csv", 500)
+        roles = "".join(f"r{number},{name},{name}\n" for number in range(1000) for name in "AB")
+        (folder / "roles.csv").write_text(f"recording,speaker,role\n{roles}")
         write_video(folder / "long.mp4", samples, 7200)
     with subprocess.Popen(
         demeanor_command("open", folder, "--no-browser"), stdout=subprocess.PIPE, text=True
@@ -101,9 +130,10 @@ def main() -> None:
             began = time.perf_counter()
             ask(address + "stop", {})
             print(
-                f"Stopping took {time.perf_counter() - began:.2f} s\n\n| Screen | Idle, s | During a job, s |"
+                f"Stopping took {time.perf_counter() - began:.2f} s. Wall and CPU seconds, idle and during a job:"
             )
-            print(*(f"| {name} | {idle[name]:.2f} | {busy[name]:.2f} |" for name in idle), sep="\n")
+            for name in idle:
+                print(name, *(f"{seconds:.2f}" for seconds in (*idle[name], *busy[name])), sep=" | ")
         finally:
             server.terminate()
 

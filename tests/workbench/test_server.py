@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import signal
+import sys
 from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
 from browsers import until, watched
+from films import film
 from media import CONVERSATION
 from running import command
 from serving import Workbench
@@ -187,7 +190,7 @@ def test_part_of_a_turn_is_given_to_a_new_speaker_while_listening(bench, page):
 def test_none_of_its_files_is_taken_for_turns_or_a_sheet(bench):
     assert (bench.folder / CORRECTIONS).exists()
     study = bench.data("study")
-    assert study["sheets"] == ["ratings.csv"] and "passed over" not in str(study["heard"]["notes"])
+    assert study["sheets"] == ["ratings.csv"] and "passed over" not in str(study["notes"])
     assert Batch(bench.folder, {"no_audio": True}).ids == ["a", "b", "c"]
 
 
@@ -203,3 +206,18 @@ def test_stop_ends_the_job_and_its_workers_and_a_failure_gives_its_remedy(bench)
     bench.ask("start", {"job": "train"})
     until(lambda: bench.job()["state"] != "running")
     assert bench.job()["state"] == "failed" and bench.job()["remedy"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process there")
+def test_one_recording_is_its_own_index_and_ctrl_c_closes_quietly_while_it_plays(page, tmp_path):
+    film(tmp_path / "a.avi", CONVERSATION)
+    shutil.copy(CONVERSATION.with_suffix(".rttm"), tmp_path / "a.rttm")
+    with Workbench(tmp_path) as bench:
+        bench.run("listen")
+        page.goto(bench.address + "recordings")
+        with page.expect_response(lambda response: "playing" in response.url):
+            page.locator(".transcript li").first.click()
+        bench.process.send_signal(signal.SIGINT)
+        assert bench.process.wait(60) == 0
+    page.goto("about:blank")
+    page.faults.clear()

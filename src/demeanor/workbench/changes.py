@@ -8,7 +8,7 @@ from typing import Any
 from demeanor.commands.auditions import telling_stretches
 from demeanor.core.errors import StudyError
 from demeanor.core.options import as_pairs, as_range
-from demeanor.core.settings import SETTABLE, typed
+from demeanor.core.settings import typed
 from demeanor.core.turns import Turn, Turns
 from demeanor.core.workbench import CORRECTIONS, REVIEWS, SETTINGS
 from demeanor.io.cells import cleaned, to_number, to_text
@@ -19,20 +19,20 @@ from demeanor.workbench.survey import Survey
 
 
 def setting(folder: Folder, *, name: str, value: str, was: str) -> None:
-    expect(was, folder.settings.get(name, ""))
+    expect(was == folder.settings.get(name, ""))
     if value := cleaned(value):
         if isinstance(option := typed(folder.path, name, value), Path):
             folder.inside(option)
         {"columns": as_pairs, "scale": as_range}.get(name, str)(value)
     said = f"Set {name.replace('_', ' ')} to {value}" if value else f"Cleared {name.replace('_', ' ')}"
-    expect(True, name in SETTABLE)
     put(folder, folder.path / SETTINGS, {"option": name}, [{"value": value}] * bool(value), said)
 
 
 def names(folder: Folder, *, recording: str, roles: list[str], was: list[list[str]]) -> None:
     """A role for each of a recording's voices. `was` has each one's stretches and role."""
     cards, roles = Survey(folder).cards(recording), list(map(cleaned, roles))
-    expect([list(map(cleaned, each)) for each in was], [[card["stretches"], card["role"]] for card in cards])
+    now = [[card["stretches"], card["role"]] for card in cards]
+    expect([list(map(cleaned, each)) for each in was] == now and len(roles) == len(cards) > 0)
     path, written = _place_of_roles(folder, recording)
     before = {row["speaker"]: row for row in rows_in(path, {"recording": written})}
     given = [
@@ -62,36 +62,36 @@ def correction(
     """Of the turn `was`, from `start` on."""
     survey, turn, value = Survey(folder), Turn(*was), " ".join(value.split())
     turns = survey.edited(recording).turns
-    expect(
-        True, turn in [each._replace(start=round(each.start, 2), end=round(each.end, 2)) for each in turns]
-    )
-    expect(True, what in ("speaker", "words") and turn.start <= start < turn.end)
+    expect(turn in [each._replace(start=round(each.start, 2), end=round(each.end, 2)) for each in turns])
+    expect(what in ("speaker", "words") and turn.start <= start < turn.end)
     named = apply_roles(survey.found(recording), folder.batch.roles, recording).turns
-    stretches = _stretches(named, value) if what == "speaker" else ""
     row = {
         "recording": survey.recording(recording).whole or recording,
-        "start": to_text(round(float(start), 2)),
+        "start": f"{start:.2f}",
+        "end": f"{turn.end:.2f}",
+        "what": what,
+        "value": value,
+        "stretches": _stretches(named, value) if what == "speaker" else "",
     }
-    row |= {"end": to_text(float(turn.end)), "what": what, "value": value, "stretches": stretches}
     done = "corrected the words" if what == "words" else f"{value or 'nobody'} speaks"
-    slot = {"made": datetime.now().isoformat(" ", "microseconds")}
+    said = f"{recording}: {done} at {int(start) // 60}:{int(start) % 60:02}"
     put(
         folder,
         folder.path / CORRECTIONS,
-        slot,
+        {"made": datetime.now().isoformat(" ", "microseconds")},
         [row],
-        f"{recording}: {done} at {start // 60:.0f}:{start % 60 // 1:02.0f}",
+        said,
     )
 
 
 def review(folder: Folder, *, case: dict[str, Any], code: str, coder: str, value: str, was: str) -> None:
     """A coder's label or rating of a `case`, which has a recording, a speaker, and perhaps a start and an end."""
     kind, value = folder.state("review").get("codes", {}).get(code), cleaned(value)
-    expect(True, kind is not None)
+    expect(kind is not None)
     if not cleaned(coder):
         raise StudyError("A rating needs a coder's name.", "Type yours first.")
     if value and "labels" in kind:
-        expect(True, value in kind["labels"])
+        expect(value in kind["labels"])
     elif value:
         number, (low, high) = to_number(value), kind["limits"]
         if math.isnan(number) or not low <= number <= high:
@@ -100,7 +100,7 @@ def review(folder: Folder, *, case: dict[str, Any], code: str, coder: str, value
         value = to_text(number)
     slot = {name: to_text(case.get(name)) for name in ("recording", "speaker", "start", "end")}
     slot |= {"code": code, "coder": cleaned(coder)}
-    expect(was, "".join(row["value"] for row in rows_in(folder.path / REVIEWS, slot)))
+    expect(was == "".join(row["value"] for row in rows_in(folder.path / REVIEWS, slot)))
     said = f"{' '.join(filter(None, [slot['recording'], slot['speaker']]))}: {code} is {value or 'unrated'}"
     stretches = _stretches(Survey(folder).edited(slot["recording"]).turns, slot["speaker"])
     put(folder, folder.path / REVIEWS, slot, [{"value": value, "stretches": stretches}] * bool(value), said)

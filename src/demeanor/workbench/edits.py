@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from demeanor.core.errors import DemeanorError
 from demeanor.core.workbench import SETTINGS
+from demeanor.io.atomic import replacing
 from demeanor.io.cells import cleaned, plain
 from demeanor.io.exports import write_table
 from demeanor.io.tables import read_table
@@ -28,11 +29,10 @@ class Conflict(DemeanorError):
     """What a tab wants to change is no longer as that tab saw it."""
 
 
-def expect(seen: object, found: object) -> None:
-    if seen != found:
-        raise Conflict(
-            "Another tab or program has changed this since, so nothing was saved.", "Look at it again."
-        )
+def expect(as_seen: bool) -> None:
+    if not as_seen:
+        problem = "Another tab or program has changed this since, so nothing was saved."
+        raise Conflict(problem, "Look at it again.")
 
 
 @contextmanager
@@ -42,63 +42,43 @@ def editing(folder: Folder) -> Iterator[Folder]:
     folder.own.mkdir(exist_ok=True)
     with FileLock(folder.own / ".lock"):
         if guessed and not (folder.path / SETTINGS).exists():
-            _write(
-                folder.path / SETTINGS,
-                ["option", "value"],
-                [{"option": k, "value": v} for k, v in guessed.items()],
-            )
+            write_table(pd.DataFrame(guessed.items(), columns=["option", "value"]), folder.path / SETTINGS)
         yield Folder(folder.path)
 
 
 def rows_in(path: Path, slot: Mapping[str, str]) -> list[Row]:
     """The rows that have each of the `slot`'s values."""
-    return [row for row in _read(path)[1] if slot.items() <= row.items()]
+    return [row for row in _read(path)[1] if _fits(row, slot)]
 
 
 def put(
     folder: Folder, path: Path, slot: Row, rows: Sequence[Row], said: str, undoes: int | None = None
 ) -> None:
     """Make `rows` the only ones in that `slot`, and leave every other row and column as it is."""
-    headers, old = _read(folder.inside(path))
-    rows = [{name: cleaned(cell) for name, cell in (slot | row).items()} for row in rows]
-    slot = {name: cleaned(cell) for name, cell in slot.items()}
-    places = [place for place, row in enumerate(old) if slot.items() <= row.items()]
-    others = [row for row in old if not slot.items() <= row.items()]
-    at, name = min(places, default=len(old)), path.relative_to(folder.path)
+    (headers, old), file = _read(folder.inside(path)), path.relative_to(folder.path).as_posix()
+    slot, *rows = ({name: cleaned(cell) for name, cell in (slot | row).items()} for row in ({}, *rows))
+    was, others = ([row for row in old if _fits(row, slot) == wanted] for wanted in (True, False))
     # A lab's own file may have a layout that writing it again would not keep.
-    if (
-        old
-        and not path.is_relative_to(folder.own)
-        and not any(each["file"] == name.as_posix() for each in history(folder))
-    ):
-        (folder.own / _ORIGINALS / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, folder.own / _ORIGINALS / name)
-    columns = {name: name for row in (*rows, slot) for name in row}
-    headers |= {name: header for name, header in columns.items() if name not in headers}
-    _write(
-        path,
-        list(headers.values()),
-        [{headers[k]: v for k, v in row.items()} for row in [*others[:at], *rows, *others[at:]]],
-    )
-    change: Change = {
-        "time": time.strftime("%Y-%m-%d %H:%M"),
-        "said": said,
-        "file": name.as_posix(),
-        "slot": slot,
-    }
-    change |= {"was": [old[place] for place in places], "now": rows, "undoes": undoes}
-    with (folder.own / _HISTORY).open("a", encoding="utf-8") as file:
+    if old and not path.is_relative_to(folder.own) and all(each["file"] != file for each in history(folder)):
+        with replacing(folder.own / _ORIGINALS / file) as original:
+            shutil.copy(path, original)
+    at = old.index(was[0]) if was else len(old)
+    headers |= {name: name for row in (slot, *rows) for name in row if name not in headers}
+    table = pd.DataFrame([*others[:at], *rows, *others[at:]], columns=list(headers), dtype=str)
+    write_table(table.fillna("").rename(columns=headers), path)
+    change = {"time": time.strftime("%Y-%m-%d %H:%M"), "said": said, "undoes": undoes}
+    line = json.dumps(change | {"file": file, "slot": slot, "was": was, "now": rows}, ensure_ascii=False)
+    with (folder.own / _HISTORY).open("a", encoding="utf-8") as log:
         # On a line of its own, even after one that a crash cut short.
-        file.write(f"\n{json.dumps(change, ensure_ascii=False)}")
+        log.write(f"\n{line}")
 
 
-def undo(folder: Folder, number: int) -> None:
+def undo(folder: Folder, *, number: int) -> None:
     """Itself a change, which can be undone in turn."""
-    change = dict(enumerate(history(folder))).get(number)
-    expect(True, change is not None)
-    assert change
+    expect(number in range(len(history(folder))))
+    change = history(folder)[number]
     path = folder.inside(folder.path / change["file"])
-    expect(_filled(change["now"]), _filled(rows_in(path, change["slot"])))
+    expect(_filled(change["now"]) == _filled(rows_in(path, change["slot"])))
     put(folder, path, change["slot"], change["was"], f"Undid: {change['said']}", undoes=number)
 
 
@@ -126,6 +106,10 @@ def recent(folder: Folder, most: int) -> list[Change]:
     return standing
 
 
+def _fits(row: Row, slot: Mapping[str, str]) -> bool:
+    return slot.items() <= row.items()
+
+
 def _filled(rows: Sequence[Row]) -> list[Row]:
     return [{name: cell for name, cell in row.items() if cell} for row in rows]
 
@@ -138,7 +122,3 @@ def _read(path: Path) -> tuple[Row, list[Row]]:
     names = [plain(h) if table.find(plain(h)) == h and plain(h) else h for h in table.columns]
     rows = [dict(zip(names, cells, strict=True)) for cells in zip(*table.columns.values(), strict=True)]
     return dict(zip(names, table.columns, strict=True)), rows
-
-
-def _write(path: Path, headers: list[str], rows: Sequence[Row]) -> None:
-    write_table(pd.DataFrame(rows, columns=headers, dtype=str).fillna(""), path)

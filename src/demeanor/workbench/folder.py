@@ -103,7 +103,7 @@ class Folder:
 
     @cached_property
     def recordings(self) -> list[Recording]:
-        """None if the folder cannot be read as a study. `batch.recordings` says why."""
+        """Empty if the folder cannot be read as a study. `batch.recordings` says why."""
         try:
             return self.batch.recordings
         except DemeanorError:
@@ -122,16 +122,28 @@ class Folder:
         return "current" if done["key"] == self.key(job) else "outdated"
 
     @cached_property
+    def sheet_stamps(self) -> list[object]:
+        """Of every file that a setting names."""
+        named = [value for value in (self.sheet, *self.options.values()) if isinstance(value, Path)]
+        return _stamps(file for path in named for file in (path, *sorted(path.rglob("*"))) if file.is_file())
+
+    @cached_property
     def _inputs(self) -> str:
-        named = [self.path / text for text in self.settings.values()]
-        sheets = [file for path in named if os.path.exists(path) for file in (path, *path.rglob("*"))]  # noqa: PTH110
-        files = [*(file for each in self.recordings for file in each.files), *filter(Path.is_file, sheets)]
         edited = [
             self.path / SETTINGS,
             self.path / CORRECTIONS,
             *(self.batch.role_files if self.recordings else ()),
         ]
-        return key_of([(file.name, *stamp(file)[1:3]) for file in files], _contents(edited))
+        return key_of(
+            _stamps(file for each in self.recordings for file in each.files),
+            self.sheet_stamps,
+            _contents(edited),
+        )
+
+
+def _stamps(files: Iterable[Path]) -> list[object]:
+    """Without the path, as a study may be moved."""
+    return [(file.name, *stamp(file)[1:3]) for file in files]
 
 
 def _contents(paths: Iterable[Path]) -> list[str]:

@@ -25,7 +25,7 @@ class Jobs:
         return self._worker is not None and self._worker.poll() is None
 
     def start(self, folder: Folder, *, job: str) -> None:
-        expect(True, job in JOBS)
+        expect(job in JOBS)
         if self.running:
             raise DemeanorError("Another job is running.", "Wait for it, or stop it.")
         # The worker replaces this, unless it is killed.

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from demeanor.commands.auditions import rated_names
 from demeanor.core.conversation import Problem
-from demeanor.core.errors import DemeanorError
+from demeanor.core.errors import DemeanorError, StudyError
 from demeanor.core.options import RecordingOptions, SheetOptions, as_names, as_pairs, described
 from demeanor.core.settings import SETTABLE
 from demeanor.io.ratings import ROLES
 from demeanor.io.ratings.sheet import open_sheet
 from demeanor.io.ratings.sources import open_export
 from demeanor.io.ratings.values import Values
-from demeanor.listening.sound import stamp
 from demeanor.report.page import Data
 from demeanor.study.sheet import Sheet
 from demeanor.workbench.edits import recent
@@ -36,7 +35,8 @@ class Reading(NamedTuple):
 
 
 def overview(folder: Folder) -> Data:
-    heard, facts, reading = folder.state("done-listen"), Survey(folder).facts, sheet_reading(folder)
+    facts, reading = Survey(folder).facts, sheet_reading(folder)
+    heard, *others = (folder.state(f"done-{job}") for job in ("listen", "evaluate", "train"))
     problems = list(reading.problems)
     try:
         folder.batch.listener()
@@ -73,7 +73,8 @@ def overview(folder: Folder) -> Data:
         "groups": {name: [*filter(SETTABLE.get, described(group))] for name, group in _GROUPS.items()},
         "unnamed": 0 if problems else _unnamed(Survey(folder), reading),
         "problems": [problem._asdict() for problem in problems],
-        "heard": {name: heard.get(name, []) for name in ("problems", "notes")},
+        "found": heard.get("problems", []),
+        "notes": [note for done in (heard, *others) for note in done.get("notes", ())],
         "changes": recent(folder, _MOST_CHANGES),
     }
 
@@ -101,12 +102,12 @@ def sheet_reading(folder: Folder) -> Reading:
             reading.coders.extend(filter(None, ratings.rows["rater"].unique()))
             reading.notes.extend(ratings.notes)
         except DemeanorError as error:
-            faults = [error]  # type: ignore[list-item]
+            faults = [StudyError(error.problem, error.remedy)]
         reading.problems.extend(Problem("", fault.problem, fault.remedy) for fault in faults)
         return reading
 
-    ids, named = [each.id for each in folder.recordings], map(folder.path.joinpath, folder.settings.values())
-    return remembered("sheet", (ids, folder.settings, list(map(stamp, named))), read)
+    ids = [each.id for each in folder.recordings]
+    return remembered("sheet", (ids, folder.settings, folder.sheet_stamps), read)
 
 
 def _preview(sheet: Path, options: SheetOptions, reading: Reading) -> None:

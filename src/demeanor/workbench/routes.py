@@ -1,6 +1,5 @@
 """What each address does."""
 
-import logging
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -32,7 +31,6 @@ from demeanor.workbench.jobs import Jobs
 from demeanor.workbench.survey import Survey
 from demeanor.workbench.work import JOBS
 
-log = logging.getLogger(__name__)
 _ALLOWED = (
     "img-src 'self' data:; media-src 'self' blob:; connect-src 'self'; script-src 'self' 'unsafe-inline'"
 )
@@ -77,18 +75,11 @@ def routes(path: Path, jobs: Jobs) -> list[Route]:
         return answer
 
     def screen(name: str, folder: Folder, /, id: str | None = None) -> Response:
-        title, job, data_for, scripts = screens.SCREENS[name]
-        frame = {
-            "screen": name,
-            "study": path.name,
-            "settings": list(SETTABLE),
-            "status": status(folder),
-            "done": {},
-        }
+        title, data_for, scripts = screens.SCREENS[name]
+        frame = {"screen": name, "study": path.name, "settings": list(SETTABLE), "status": status(folder)}
         try:
-            data = data_for(folder, *[id or ""] * (name == "recording"))
+            data = data_for(folder, id or "") if name == "recording" else data_for(folder)
             frame |= {"done": {each: folder.progress_of(each) for each in JOBS}}
-            frame |= {"warnings": folder.state(f"done-{job}").get("warnings", [])}
         except (DemeanorError, OSError) as error:
             data, frame = {}, frame | {"problem": _problem(error)}
         if "instead" in data:

@@ -19,10 +19,9 @@ _LANES = [script(name) for name in ("player", "strips", "labels", "timeline", "t
 
 
 class Screen(NamedTuple):
-    """`job` makes what it shows. Without `data`, it only offers that job."""
+    """While its `data` is empty, it only offers the job that would fill it."""
 
     title: str
-    job: str
     data: Callable[..., Data]
     scripts: list[Path]
 
@@ -105,16 +104,15 @@ def _link(recording: str) -> str:
 
 
 SCREENS = {
-    "study": Screen("Study", "listen", overview, own("settings", "study")),
-    "voices": Screen("Voices", "listen", voices, [script("player"), script("naming"), *own("voices")]),
-    "recordings": Screen("Recordings", "listen", recordings, [*own("recordings"), *scripts_of("study")]),
-    "recording": Screen("Recording", "listen", recording, [*own("correcting"), *scripts_of("recording")]),
+    "study": Screen("Study", overview, own("settings", "study")),
+    "voices": Screen("Voices", voices, [script("player"), script("naming"), *own("voices")]),
+    "recordings": Screen("Recordings", recordings, [*own("recordings"), *scripts_of("study")]),
+    "recording": Screen("Recording", recording, [*own("correcting"), *scripts_of("recording")]),
     "evaluation": Screen(
         "Evaluation",
-        "evaluate",
         evaluation,
         [script("player"), *own("disagreements"), *scripts_of("evaluation")],
     ),
-    "review": Screen("Review", "train", review, [*_LANES, *own("review")]),
-    "takeaway": Screen("Take away", "listen", takeaway, own("takeaway")),
+    "review": Screen("Review", review, [*_LANES, *own("review")]),
+    "takeaway": Screen("Take away", takeaway, own("takeaway")),
 }

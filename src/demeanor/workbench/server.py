@@ -71,8 +71,11 @@ def serve(folder: Path, *, browser: bool, say: Callable[[str], object]) -> None:
             proxy_headers=False,
             timeout_graceful_shutdown=0,
         )
+        server = uvicorn.Server(settings)
+        # Closing cuts off whatever is playing, which is no error.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(settings).run([listening])
+            server.run([listening])
         jobs.stop(Folder(study))
 
 

@@ -48,6 +48,10 @@ def _survey(recording: Recording, listener: Listener) -> tuple[Audition, Data, D
         return audition(sound, found, ()), replace(found, voices={}).to_dict(), facts
 
 
+def _unheard(recording: str) -> StudyError:
+    return StudyError(f"No recording {recording!r} has been heard.", "The study's problems may say why.")
+
+
 def _turns_of(recording: str) -> str:
     return f"turns/{key_of(recording)}"
 
@@ -70,11 +74,13 @@ class Survey:
             "recordings", self._stamp, lambda: {each.id: each for each in self.folder.recordings}
         )
         if name not in self.facts or name not in known:
-            raise StudyError(f"No recording {name!r} has been heard.", "The study's problems may say why.")
+            raise _unheard(name)
         return known[name]
 
     def found(self, name: str) -> Speakers:
-        return Speakers.from_dict(self.folder.state(_turns_of(self.recording(name).id)))
+        if not (found := self.folder.state(_turns_of(name))):
+            raise _unheard(name)
+        return Speakers.from_dict(found)
 
     def edited(self, name: str) -> Speakers:
         """With the names and corrections that it has now."""

@@ -66,12 +66,9 @@ def run(path: Path, job: str) -> None:
             warnings.flush()
             with watching(Reporter(folder, name)):
                 result = step(folder)
-            said = list(
-                dict.fromkeys(
-                    record.getMessage().replace(f"{path}{os.sep}", "") for record in warnings.buffer
-                )
-            )
-            folder.save_state(f"done-{name}", result | {"key": key, "warnings": said})
+            said = (record.getMessage().replace(f"{path}{os.sep}", "") for record in warnings.buffer)
+            notes = [*result.get("notes", ()), *({"recording": "", "note": note} for note in said)]
+            folder.save_state(f"done-{name}", result | {"key": key, "notes": notes})
     except Exception as error:
         if not isinstance(error, DemeanorError | OSError):
             logging.exception("The job failed.")

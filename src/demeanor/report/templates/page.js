@@ -94,7 +94,7 @@ function problemList(problems, most = 3) {
 /** A note that many recordings have is shown once. */
 function noteList(notes, most = 5) {
   const lines = [...Map.groupBy(notes, ({ note }) => note)].map(([note, same]) => {
-    const ids = same.map(({ recording }) => recording).filter(Boolean);
+    const ids = distinct(same.map(({ recording }) => recording)).filter(Boolean);
     const text = about(ids.length > 1 ? count(ids.length, "recording") : ids[0], note);
     return h("p.note.remedy", { title: ids.slice(0, 50).join(", ") }, extras.remedy?.(text) ?? text);
   });

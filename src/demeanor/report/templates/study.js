@@ -61,7 +61,7 @@ const COLUMNS = [
   voiceColumn("Above noise", "snr_db", (decibels) => `${fixed(decibels, 0)} dB`),
   voiceColumn("Arousal", "arousal", fixed),
   mixColumn("Emotion", SHOWN_EMOTIONS, SHOWN_EMOTIONS.map((name) => data.colours[name]), ({ voice }) => voice.emotions?.map((share) => [share, share]), percent),
-].filter((column, place) => !place || rows.some((row) => column.key(row) != null));
+].filter((column, place) => place < 2 || rows.some((row) => column.key(row) != null));
 
 const state = { column: COLUMNS[history.state?.column] ?? STATUS_COLUMN, direction: history.state?.direction ?? -1, most: ROWS_AT_ONCE };
 const search = lasting("filter", h("input", { type: "search", placeholder: "Filter by name or status", "aria-label": "Filter", oninput: refresh }));

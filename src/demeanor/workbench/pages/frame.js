@@ -58,7 +58,7 @@ function remedyOf(text) {
     "--share": () => h("a", { href: "takeaway" }, "the copy to share"),
     "`demeanor download": () => jobButton("download", "Download the models"),
   };
-  return text.split(/(`demeanor [^`]+`|--columns \w+=HEADER|--[a-z-]+)/).map((part) => {
+  return text.replace("Run `demeanor download", "Press `demeanor download").split(/(`demeanor [^`]+`|--columns \w+=HEADER|--[a-z-]+)/).map((part) => {
     const option = part.match(/^--([a-z-]+)/)?.[1].replaceAll("-", "_");
     if (frame.settings.includes(option)) return h("a.option", { href: `study#${option}` }, `“${labelOf(option)}”`);
     return Object.entries(commands).find(([command]) => part.startsWith(command))?.[1]() ?? part;

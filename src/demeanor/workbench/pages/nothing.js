@@ -6,4 +6,4 @@ const WAITING = {
   review: ["Check the model", "A model that is trained on your ratings scores every recording. Here you then go through what it is least sure of.", "train", TRAIN],
 };
 const [title, purpose, job, [label]] = WAITING[frame.screen] ?? WAITING.recordings;
-show({ title, facts: [], aside: null }, frame.problem ? problemList([frame.problem]) : h("section.card.empty", h("p", purpose), jobButton(job, label, true)));
+show({ title, facts: [], aside: null }, frame.problem && problemList([frame.problem]), h("section.card.empty", h("p", purpose), jobButton(job, label, true)));

@@ -10,7 +10,7 @@ coder.value = localStorage.getItem("coder") ?? "";
 const valueOf = (item, code) => given.get(keyOf(item, code, coder.value.trim())) ?? "";
 const isDone = (item) => item.answers.every(({ code }) => valueOf(item, code));
 const bar = playerBar(KEY_HELP.slice(0, 2)), question = h("section.card.question"), context = h("div"), tally = h("span.hint"), offer = jobOffer("train", TRAIN);
-let at = history.state?.at ?? Math.max(cases.findIndex((item) => !isDone(item)), 0);
+let at = Math.max(cases.findIndex((item) => !isDone(item)), 0);
 
 function answer(item, code, value, then) {
   const name = coder.value.trim(), was = valueOf(item, code);
@@ -64,7 +64,6 @@ function hearCase() {
 
 async function visit(place, listening = true) {
   const item = cases[(at = clamp(place, 0, cases.length - 1))];
-  keep({ at });
   ask(0);
   if (place !== at) return player.media?.pause();
   if (player.recording?.id !== item.recording) {

@@ -1,7 +1,7 @@
 // The study: what is in the folder, how it was read, and what to do next.
 const FIRST_RECORDINGS = 6, FIRST_CHANGES = 4;
-const { recordings, sheet, heard } = data, outdated = frame.done.listen === "outdated";
-const problems = [...data.problems, ...heard.problems.filter(({ problem }) => !data.problems.some((each) => each.problem === problem))];
+const { recordings, sheet, found } = data, outdated = frame.done.listen === "outdated";
+const problems = [...data.problems, ...found.filter(({ problem }) => !data.problems.some((each) => each.problem === problem))];
 
 /** Many rows are drawn only on request. */
 function growing(items, most, draw) {
@@ -33,7 +33,7 @@ function sheetCard() {
 }
 
 function steps() {
-  const done = (job) => frame.done[job] !== "none";
+  const done = (job) => frame.done[job] !== "none" && recordings.some((each) => each.seconds);
   const all = [
     ["Listen", "Find who speaks when", null, done("listen")],
     ["Name the voices", data.unnamed ? `${count(data.unnamed, "voice")} to go` : "By ear, and by sight", "voices", done("listen") && !data.unnamed],
@@ -54,9 +54,9 @@ show(
     `${recordings.filter(({ rated }) => rated).length.toLocaleString("en")} rated`,
     problems.length ? count(problems.length, "problem") : frame.done.listen === "current" && "no problems"] },
   steps(),
-  problems.length > 0 && card("Problems", outdated && heard.problems.length > 0 && "Some may be mended by now. Bring the study up to date to see.", problemList(problems, 6)),
+  problems.length > 0 && card("Problems", outdated && found.length > 0 && "Some may be mended by now. Bring the study up to date to see.", problemList(problems, 6)),
   h(".across.halves", recordingsCard(), sheetCard()),
-  noteCard([...heard.notes, ...frame.warnings.map((note) => ({ note }))]),
+  noteCard(data.notes.filter(({ note }) => !sheet.notes.includes(note) && !found.some(({ problem }) => problem === note))),
   data.changes.length > 0 && card("Changes", "Each was saved at once, in a plain file in the study’s folder.",
     growing(data.changes, FIRST_CHANGES, (some) => h("ul.changes", some.map(changeRow)))),
 );
