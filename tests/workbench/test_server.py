@@ -208,6 +208,13 @@ def test_stop_ends_the_job_and_its_workers_and_a_failure_gives_its_remedy(bench)
     assert bench.job()["state"] == "failed" and bench.job()["remedy"]
 
 
+def test_a_recording_that_is_removed_leaves_no_turns_behind(bench):
+    (bench.folder / "b.opus").unlink()
+    bench.run("listen")
+    assert len([*bench.folder.glob(f"{OWN_FOLDER}/.state/turns/*")]) == 2
+    assert "has been heard" in bench.data("recording?id=b")["frame"]["problem"]["problem"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process there")
 def test_one_recording_is_its_own_index_and_ctrl_c_closes_quietly_while_it_plays(page, tmp_path):
     film(tmp_path / "a.avi", CONVERSATION)

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from demeanor.core.keys import source_key
 from demeanor.report.palette import EMOTION_COLOURS
 
 Data = dict[str, Any]
@@ -44,7 +45,7 @@ def render(title: str, data: Data, parts: Sequence[Path], allowed: str = _ON_DIS
         title=html.escape(title),
         allowed=allowed,
         style="\n".join(_text(part) for part in parts if part.suffix == ".css"),
-        data=to_json(data | {"colours": EMOTION_COLOURS}),
+        data=to_json(data | {"colours": EMOTION_COLOURS, "written_by": source_key()}),
         # The last is the page's own, whose names need not avoid the others'.
         script="\n".join([*shared, "{", own, "}"]),
     )
@@ -60,9 +61,10 @@ def script(name: str) -> Path:
 
 
 def data_of(page: Path) -> Data:
-    """What a page was written with. Empty if there is no such page."""
+    """What a page was written with. Empty if there is none, or another version wrote it for other scripts."""
     found = page.is_file() and re.search(rb'type="application/json">([^<]*)<', page.read_bytes())
-    return json.loads(found[1]) if found else {}
+    data: Data = json.loads(found[1]) if found else {}
+    return data if data.get("written_by") == source_key() else {}
 
 
 def to_json(data: object) -> str:

@@ -34,6 +34,11 @@ def take_survey(folder: Folder, people: pd.DataFrame | None) -> None:
     for card in linked(auditions, people):
         facts[card.recording]["cards"].append(vars(card))
     folder.save_state("survey", facts)
+    # The words of someone who has withdrawn must not stay behind.
+    for path in {*folder.state_file(_turns_of("")).parent.glob("*")} - {
+        folder.state_file(_turns_of(name)) for name in facts
+    }:
+        path.unlink()
 
 
 def _survey(recording: Recording, listener: Listener) -> tuple[Audition, Data, Data]:

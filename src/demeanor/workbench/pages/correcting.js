@@ -54,6 +54,7 @@ function editor(turn, line) {
   node.querySelector(".moment").addEventListener("mousedown", (event) => event.preventDefault());
   line.replaceWith(node);
   box.focus();
+  node.scrollIntoView({ block: "nearest" });
   player.until = player.media.paused ? player.until : closes;
 }
 
