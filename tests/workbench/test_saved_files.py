@@ -66,9 +66,7 @@ def test_any_folder_of_a_study_takes_its_settings_roles_and_corrections_and_says
     assert "settings.csv: --speakers 1 --keep 0-10" in caplog.text
     assert set(first["speaker"]) == {"wife"} and first["end"].max() <= 10
     start, end = first.loc[0, ["start", "end"]]
-    (study / CORRECTIONS).write_text(
-        f"recording,start,end,what,value,stretches\na,{start},{end},words,'-hello,\n"
-    )
+    (study / CORRECTIONS).write_text(f"recording,start,end,what,value\na,{start},{end},words,'-hello\n")
     second = demeanor.analyze(study / "sound" / "a.opus", keep=None).turns
     assert second.loc[0, "text"] == "-hello" and second["end"].max() > 20
 

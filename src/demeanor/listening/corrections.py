@@ -39,6 +39,7 @@ def read_corrections(paths: Iterable[Path]) -> Corrections:
     found = defaultdict(list)
     for path in paths:
         table = read_table(path, lambda header: plain(header) == "recording")
+        table = table if table.find("stretches") else table.adding({"stretches": [""] * len(table)})
         columns: list[Sequence[Any]] = [
             *map(table.seconds, Correction._fields[:2]),
             *(table[name] for name in Correction._fields[2:]),

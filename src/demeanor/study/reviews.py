@@ -31,6 +31,7 @@ def read_reviews(batch: Batch) -> pd.DataFrame:
     parts = [pd.DataFrame(columns=[*_TEXTS, "start", "end"])]
     for path in study_files(as_paths(batch.sources), REVIEWS):
         table = read_table(path, lambda header: plain(header) == "recording")
+        table = table if table.find("stretches") else table.adding({"stretches": [""] * len(table)})
         times = {name: table.seconds(name) for name in ("start", "end")}
         parts.append(pd.DataFrame({name: table[name] for name in _TEXTS} | times))
     return pd.concat(parts, ignore_index=True)

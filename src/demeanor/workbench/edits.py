@@ -58,6 +58,8 @@ def put(
     (headers, old), file = _read(folder.inside(path)), path.relative_to(folder.path).as_posix()
     slot, *rows = ({name: cleaned(cell) for name, cell in (slot | row).items()} for row in ({}, *rows))
     was, others = ([row for row in old if _fits(row, slot) == wanted] for wanted in (True, False))
+    if was == rows:
+        return
     # A lab's own file may have a layout that writing it again would not keep.
     if old and not path.is_relative_to(folder.own) and all(each["file"] != file for each in history(folder)):
         with replacing(folder.own / _ORIGINALS / file) as original:
