@@ -89,7 +89,7 @@ def test_the_demos_labels_are_counted_and_never_come_back_as_a_coders(demo, tmp_
     assert min(shares["Partner_A", "lively"], shares["Partner_B", "subdued"]) > 0.5
     labels, turns = (pd.read_csv(out / "turn-results" / f"{name}.csv") for name in ("turn_codes", "turns"))
     assert labels[["speaker", "start", "end"]].equals(turns[["speaker", "start", "end"]])
-    assert result.code_counts["count"].sum() == len(turns)
+    assert result.code_counts["count"].sum() == pytest.approx(len(turns), abs=0.05)
     tiers = out / "turn-results" / "annotations" / "synthetic_25.TextGrid"
     assert "Partner_A (Behavior, model)" in tiers.read_text(encoding="utf-8")
     with pytest.raises(demeanor.DemeanorError):

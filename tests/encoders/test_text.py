@@ -4,7 +4,7 @@ import pytest
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn
 from demeanor.encoders.speech import Speech
-from demeanor.encoders.text import ENGLISH, MULTILINGUAL, text_encoder
+from demeanor.encoders.text import ENGLISH, MULTILINGUAL, text_encoders
 
 
 def read(encoder, *texts):
@@ -76,4 +76,4 @@ def test_only_words_need_the_model(monkeypatch, tmp_path):
     ],
 )
 def test_the_language_decides_and_otherwise_the_words(language, text, expected):
-    assert text_encoder(language, text) is expected
+    assert text_encoders(language, text)[0] is expected

@@ -12,9 +12,9 @@ from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
 from demeanor.core.options import AnyTable, Paths, StudyOptions, as_names, command
 from demeanor.encoders.channel import CHANNEL
-from demeanor.encoders.text import ENGLISH, MULTILINGUAL
 from demeanor.evaluation.confounds import Confounds
 from demeanor.listening.batch import Batch
+from demeanor.models.recipes import DEFAULT, RECIPES
 from demeanor.report.results import problem_table
 from demeanor.study.loading import assemble, tie
 from demeanor.study.matching import missing_recordings, past_the_end
@@ -44,7 +44,7 @@ def _problems(batch: Batch, ratings: "AnyTable | None", options: StudyOptions) -
     problems += _copies(conversations) + _unusable_voices(conversations)
     if ratings is None:
         return problems
-    readable(conversations, [ENGLISH.name, MULTILINGUAL.name])
+    readable(conversations, RECIPES[DEFAULT].encoders)
     try:
         read, faults = Sheet(ratings, options).inspect(batch.ids)
         untied = [problem for problem, _ in missing_recordings(read.rows, set(batch.ids))]

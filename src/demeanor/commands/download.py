@@ -9,7 +9,7 @@ from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn
 from demeanor.encoders.encoder import ENCODERS
 from demeanor.encoders.speech import Speech
-from demeanor.encoders.text import ENGLISH, text_encoder
+from demeanor.encoders.text import text_encoders
 from demeanor.encoders.whisper import WHISPER_SMALL, WHISPER_TINY
 from demeanor.listening.words import ALIGNER
 from demeanor.speakers import segmentation
@@ -29,7 +29,7 @@ def download(
     """
     recognisers = [find_recogniser(name) for name in (ALIGNER, transcribe) if name]
     files = [segmentation.SEGMENTATION, *(file for each in recognisers for file in each.downloads)]
-    readers = [ENGLISH, text_encoder(language or "en"), ENCODERS["words"]]
+    readers = [*text_encoders("en"), *text_encoders(language or "en"), ENCODERS["words"]]
     files += [
         *(file for each in readers for file in each.downloads),
         *[WHISPER_TINY, WHISPER_SMALL] * training,

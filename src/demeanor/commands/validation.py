@@ -20,7 +20,7 @@ from demeanor.core.options import (
     described,
 )
 from demeanor.encoders.encoder import ENCODERS, Encoder, find_encoders
-from demeanor.encoders.text import ENGLISH, MULTILINGUAL, text_encoder
+from demeanor.encoders.text import MULTILINGUAL, TEXT_ENCODERS, text_encoders
 from demeanor.evaluation.breakdowns import learning_curve
 from demeanor.evaluation.confounds import Confounds
 from demeanor.evaluation.judging import judge
@@ -38,8 +38,8 @@ from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
 
 log = logging.getLogger(__name__)
-# With this many subjects, training on four fifths does as well as on nine tenths.
-_MANY = 2000
+# With this many recordings, training on four fifths does as well as on nine tenths.
+_MANY = 1000
 
 
 def study_of(
@@ -77,7 +77,7 @@ def prepare(
     study = study_of(source, ratings, encoders(["tone", *for_sound]), options)
     usable = [options.get("encoder"), *readable(study.conversations, for_words)]
     recipes = {
-        name: recipe.without([each for each in for_words if each not in usable])
+        name: recipe.for_unit(study.codes[0].unit).without([each for each in for_words if each not in usable])
         for name, recipe in recipes.items()
     }
     study = study.encoded(encoders(name for name in encoders_of(recipes.values()) if name in for_words))
@@ -90,8 +90,10 @@ def readable(conversations: Sequence[Conversation], names: Sequence[str]) -> lis
     if not said:
         return []
     languages = Counter(each.language for each in conversations if each.language).most_common(1)
-    suited = text_encoder(language := languages[0][0] if languages else "", said)
-    names = [name for name in names if name == suited.name or name not in (ENGLISH.name, MULTILINGUAL.name)]
+    suited = text_encoders(language := languages[0][0] if languages else "", said)
+    names = [
+        name for name in names if name not in {each.name for each in TEXT_ENCODERS if each not in suited}
+    ]
     if absent := [name for name in names if not ENCODERS.find(name).downloaded]:
         option = f" --language {language or 'CODE'}" * (MULTILINGUAL.name in absent)
         log.warning(
@@ -106,7 +108,7 @@ def validate(
     """Learning curves, and the same folds without the words, are run only for recipes that train in seconds."""
     study, run = protocol.study(study), Workers(options.get("jobs"), options.get("scheduler")).folds
     slow = any(recipe.trains_networks for recipe in recipes.values())
-    folds = protocol.folds(study.groups, 5 if slow or len(study) >= _MANY else 10, study.seed)
+    folds = protocol.folds(study.groups, 5 if slow or len(study.conversations) >= _MANY else 10, study.seed)
     confounds = Confounds.of(study, as_names(options.get("confounds")))
     held_out, tables = {}, {}
     for name, recipe in recipes.items():

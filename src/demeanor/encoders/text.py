@@ -1,5 +1,6 @@
 """What was said, and how it was put: the inner and last layers of a sentence encoder, for each turn."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
 
@@ -19,8 +20,10 @@ from demeanor.io.networks import Download
 _TOKENS_AT_A_TIME = 126
 
 
-def _files(name: str, revision: str, weights: str, vocabulary: str) -> tuple[Download, Download]:
-    file = partial(Download, f"sentence-transformers/{name}", revision=revision)
+def _files(
+    name: str, revision: str, weights: str, vocabulary: str, option: str = ""
+) -> tuple[Download, Download]:
+    file = partial(Download, f"sentence-transformers/{name}", revision=revision, option=option)
     return file("model.safetensors", weights), file("tokenizer.json", vocabulary)
 
 
@@ -36,12 +39,25 @@ DISTILROBERTA = Bert(
     epsilon=1e-5,
     first_position=2,
 )
+# Its last two layers keep the topic, which the larger model has already.
+MINILM = Bert(
+    *_files(
+        "all-MiniLM-L6-v2",
+        revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        weights="53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        vocabulary="be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+    ),
+    n_layers=4,
+    width=384,
+    epsilon=1e-12,
+)
 MULTILINGUAL_MINILM = Bert(
     *_files(
         "paraphrase-multilingual-MiniLM-L12-v2",
         revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         weights="eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         vocabulary="2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        option=" --language CODE",
     ),
     n_layers=12,
     width=384,
@@ -82,6 +98,13 @@ ENGLISH = Encoder(
     downloads=(DISTILROBERTA.weights, DISTILROBERTA.vocabulary),
     reads_words=True,
 )
+ENGLISH_SMALL = replace(
+    ENGLISH,
+    name="english-small",
+    encode=partial(read_turns, bert=MINILM, english=True),
+    description="embeddings from all-MiniLM-L6-v2",
+    downloads=(MINILM.weights, MINILM.vocabulary),
+)
 MULTILINGUAL = Encoder(
     "multilingual",
     partial(read_turns, bert=MULTILINGUAL_MINILM, english=False),
@@ -94,13 +117,16 @@ MULTILINGUAL = Encoder(
     downloads=(MULTILINGUAL_MINILM.weights, MULTILINGUAL_MINILM.vocabulary),
     reads_words=True,
 )
-ENCODERS.register(ENGLISH)
-ENCODERS.register(MULTILINGUAL)
+TEXT_ENCODERS = ENGLISH, ENGLISH_SMALL, MULTILINGUAL
+for _encoder in TEXT_ENCODERS:
+    ENCODERS.register(_encoder)
 
 
-def text_encoder(language: str, text: str = "") -> Encoder:
-    """The encoder for a language's code, or if that is "", for the language of `text`.
+def text_encoders(language: str, text: str = "") -> tuple[Encoder, ...]:
+    """Those for a language's code, or if that is "", for the language of `text`.
 
-    Choose once for a whole study, as the two encoders' rows cannot be compared.
+    Choose once for a whole study, as different encoders' rows cannot be compared.
     """
-    return ENGLISH if (language == "en" if language else is_english(text)) else MULTILINGUAL
+    return (
+        (ENGLISH, ENGLISH_SMALL) if (language == "en" if language else is_english(text)) else (MULTILINGUAL,)
+    )

@@ -26,14 +26,14 @@ WHISPER_TINY = Download(
     "model.safetensors",
     "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
     revision="169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
-    for_training=True,
+    option=" --training",
 )
 WHISPER_SMALL = Download(
     "openai/whisper-small",
     "model.safetensors",
     "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
     revision="973afd24965f72e36ca33b3055d56a652f456b4d",
-    for_training=True,
+    option=" --training",
 )
 
 

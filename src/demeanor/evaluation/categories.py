@@ -64,7 +64,8 @@ class Labelling:
         self.counts = label_counts(study.ratings[:, self.code], kind.width)
         self.rated: Bools = self.counts.sum(axis=1) > 0
         self.given = np.eye(kind.width)[self.predictions.labels(self.code)] * self.rated[:, None]
-        self.sureness = np.sum(self.given * self.predictions.scores[:, columns], axis=1)
+        self.probabilities = self.predictions.scores[:, columns] * self.rated[:, None]
+        self.sureness = np.sum(self.given * self.probabilities, axis=1)
 
     def verdict(self, given: Floats, counts: Floats, confounds: Confounds, shown: Bools) -> Row:
         """Only groups in which something is `shown` count as rated."""
@@ -117,7 +118,11 @@ class Labelling:
             0
         ]
         totals = np.stack(
-            [pd.DataFrame(side).groupby(speakers).sum() for side in (shares(self.counts), self.given)], 2
+            [
+                pd.DataFrame(side).groupby(speakers).sum()
+                for side in (shares(self.counts), self.probabilities)
+            ],
+            2,
         )
         totals = totals[totals.any(axis=(1, 2))]
         for index, label in enumerate(self.labels):
@@ -131,7 +136,7 @@ class Labelling:
                     "precision": hits / given,
                     "recall": hits / wanted,
                     "f1": 2 * hits / (wanted + given),
-                    "count_ratio": given / wanted,
+                    "count_ratio": totals[:, index, 1].sum() / wanted,
                 }
             counts = {"count_icc": totals[:, index], "share_icc": totals[:, index] / totals.sum(axis=1)}
             yield {"label": label, "n": round(wanted), **row} | {

@@ -80,7 +80,8 @@ class Download:
     repository: str
     file: str
     sha256: str
-    for_training: bool = False
+    option: str = ""
+    """What `demeanor download` needs to fetch it, such as " --training"."""
     revision: str | None = None
 
     def path(self) -> Path:
@@ -91,7 +92,7 @@ class Download:
         if not self.path().exists():
             raise ModelError(
                 f"The model {self.repository} is not on this computer.",
-                f"Run `demeanor download{' --training' * self.for_training}` once, on a network.",
+                f"Run `demeanor download{self.option}` once, on a network.",
             )
         return self.path()
 

@@ -114,8 +114,11 @@ class Linear(Recipe):
         )
         return replace(self, views=views or self.views, turn_views=turn_views)
 
+    def for_unit(self, unit: str) -> "Linear":
+        return replace(self, views=(unit == Unit.TURN and self.turn_views) or self.views, turn_views=())
+
     def fit(self, study: Study) -> LinearModel:
-        views = self.turn_views if self.turn_views and study.codes[0].unit == Unit.TURN else self.views
+        views = self.for_unit(study.codes[0].unit).views
         targets, intercept = study.means, np.nan_to_num(mean_of_known(study.means, axis=0))
         centres: dict[View, Floats] = {}
         weights: dict[View, Floats] = {}

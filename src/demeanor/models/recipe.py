@@ -78,6 +78,10 @@ class Recipe(ABC):
         """A recipe that chooses among several encoders does without these. Any other stays as it is."""
         return self
 
+    def for_unit(self, unit: str) -> "Recipe":
+        """With only what it would use for codes about this unit."""
+        return self
+
     def as_published(self) -> "Recipe":
         return self
 

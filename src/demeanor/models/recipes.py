@@ -49,6 +49,7 @@ _AUTO = Linear(
         TurnMean("tone", last=_N, offset=-1),
         TurnMean("whisper", *_LAYERS[1]),
         *(view for name, half in _TEXT.items() for view in _turn_words(name, half)),
+        TurnMean(text.ENGLISH_SMALL.name, first=text.MINILM.width),
         TurnTiming(),
     ),
     steadiness=1.5,

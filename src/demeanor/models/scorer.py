@@ -143,6 +143,7 @@ class Scorer(Stored, kind="scorer"):
             values: Row = {
                 "label": kind.labels[column - columns.start],
                 "probability": round(scores[column], 3),
+                "chances": scores[columns].round(4).tolist(),
             }
         else:
             bounds = scores[column] + np.array(

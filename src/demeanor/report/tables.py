@@ -62,7 +62,7 @@ def tabulate(
 
     codes, labels, counts = None, None, None
     if scorer:
-        coded = table("codes", [*dict.fromkeys(scorer.columns + LABEL_COLUMNS)]).round(3)
+        coded = table("codes", [*dict.fromkeys(scorer.columns + LABEL_COLUMNS), "chances"]).round(3)
         categories = {
             code.name: code.kind.labels for code in scorer.codes if isinstance(code.kind, Categories)
         }
@@ -73,7 +73,7 @@ def tabulate(
             else None
         )
         labels = coded.loc[labelled, LABEL_COLUMNS].reset_index(drop=True) if categories else None
-        counts = None if labels is None else _counts(labels, categories)
+        counts = _counts(coded.dropna(subset="chances"), categories) if categories else None
     return Analysis(
         problems=problem_table(problems),
         notes=note_table(note for conversation in conversations for note in conversation.notes),
@@ -98,21 +98,16 @@ def _rows(conversation: Conversation, scorer: Scorer | None) -> dict[str, list[A
     }
 
 
-def _counts(labels: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """How often each speaker was given each label, zeros included."""
-    keys = ["recording", "speaker", "code"]
-    every = pd.DataFrame(
-        [(code, label) for code in categories for label in categories[code]], columns=["code", "label"]
-    )
-    given = labels.dropna(subset="label").astype({"label": str})
-    table = (
-        given[keys]
-        .drop_duplicates()
-        .merge(every)
-        .merge(given.value_counts([*keys, "label"]).reset_index(), how="left")
-    )
-    table["count"] = table["count"].fillna(0).astype(int)
-    return table.assign(share=(table["count"] / table.groupby(keys)["count"].transform("sum")).round(4))
+def _counts(labelled: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Sums of probabilities, which are unbiased where counts of the chosen labels are not."""
+    rows = [
+        (recording, speaker, code, label, round(count, 2), round(count / len(chances), 4))
+        for (recording, speaker, code), chances in labelled.groupby(["recording", "speaker", "code"])[
+            "chances"
+        ]
+        for label, count in zip(categories[str(code)], np.sum(chances.tolist(), axis=0), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["recording", "speaker", "code", "label", "count", "share"])
 
 
 def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:

@@ -7,18 +7,18 @@ import numpy as np
 
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.stored import Stored
+from demeanor.stats.agreement.kappa import cohen_kappa
 from demeanor.study.codes import Categories
 from demeanor.study.study import Study
 
 LEVEL = 0.9
 # A code is skewed if this share of its ratings lies in the tenth of its range at one end.
 _PILED_UP = 0.4
-_SWEEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration(Stored, kind="calibration"):
-    """A value for each column of the scores. `leanings` are added to log probabilities before a label is chosen."""
+    """A value for each column of the scores. `leanings` are added to probabilities before a label is chosen."""
 
     below: Floats
     above: Floats
@@ -39,7 +39,7 @@ class Calibration(Stored, kind="calibration"):
 
     def preferences(self, scores: Floats) -> Floats:
         """Among a code's columns, the highest is the label to give."""
-        return _log(scores) + self.leanings
+        return scores + self.leanings
 
 
 def conformal_width(misses: Floats, groups: Ints) -> float:
@@ -64,13 +64,7 @@ def _widths(scores: Floats, ratings: Floats, groups: Ints) -> list[float]:
 
 
 def _leanings(probabilities: Floats, shares: Floats) -> Floats:
-    """So that each label is given as often as the coders give it: counts are unbiased, and no rare label drowns."""
-    logs, leanings = _log(probabilities), np.zeros(shares.shape[1])
-    for label in [*range(len(leanings))] * _SWEEPS * (len(leanings) > 1):
-        rivals = np.delete(logs + leanings, label, axis=1).max(axis=1)
-        leanings[label] = np.quantile(rivals - logs[:, label], shares[:, label].mean()) - 1e-9
-    return leanings
-
-
-def _log(probabilities: Floats) -> Floats:
-    return np.asarray(np.log(probabilities.clip(1e-6)))
+    """The rule that gives the best kappa. It holds a label's commonness against it, so that no rare one drowns."""
+    likeliest = np.eye(shares.shape[1])[probabilities.argmax(axis=1)]
+    kappa = np.nan_to_num(cohen_kappa(likeliest, shares, np.ones(len(shares))))
+    return np.asarray((kappa - 1) * shares.mean(axis=0))

@@ -49,7 +49,7 @@ function labelCard(scale) {
   const speakers = distinct(rows.map(({ speaker }) => speaker)).sort(), nameOf = (speaker) => speaker || "Whole recording";
   const cell = (speaker, label) => {
     const row = counts.find((each) => each.speaker === speaker && each.label === label);
-    return row ? [h("strong", row.count), h("small.share", percent(row.share))] : MISSING;
+    return row ? [h("strong", fixed(row.count, 1)), h("small.share", percent(row.share))] : MISSING;
   };
   const timed = isTimed(scale), body = timed
     ? table(["", ...speakers.map(nameOf)], labels.map((label, place) => [

@@ -42,7 +42,7 @@ function codeColumn(scale) {
   const { code, labels } = scale, name = () => code, countsOf = ({ counts }) => counts.filter((row) => row.code === code);
   const score = ({ scores }) => scores.find((row) => row.code === code)?.score;
   if (!labels) return { name, key: score, cell: (row) => h("strong", fixed(score(row), digitsOf(scale))) };
-  const label = (row) => countsOf(row).find(({ count }) => count)?.label;
+  const label = (row) => countsOf(row).toSorted((a, b) => b.count - a.count)[0]?.label;
   if (!isTimed(scale)) return { name, text: true, key: label, cell: (row) => h("strong", label(row) ?? MISSING) };
   const partsOf = (row) => (countsOf(row).length ? countsOf(row).map(({ share, count }) => [share, count]) : null);
   return mixColumn(code, labels, labels.map((each) => labelColour(data.scales, code, each)), partsOf, String);
