@@ -48,8 +48,12 @@ def test_every_command_but_download_works_with_the_network_cut(tmp_path, monkeyp
     for arguments in lines:
         result = CliRunner().invoke(app, arguments, catch_exceptions=False)
         assert result.exit_code == 0, result.output
-    # The tutorial's test runs the demo.
-    assert {*get_command(app).commands} - {arguments[0] for arguments in lines} == {"download", "demo"}
+    # The tutorial's test runs the demo, and the workbench has its own.
+    assert {*get_command(app).commands} - {arguments[0] for arguments in lines} == {
+        "download",
+        "demo",
+        "open",
+    }
 
 
 def test_the_guard_sees_a_connection_from_another_process(tmp_path):

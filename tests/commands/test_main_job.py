@@ -200,7 +200,7 @@ def test_a_score_says_so_if_its_recording_was_trained_on_or_its_role_never_rated
 
 
 def test_length_and_gain_leave_a_score_alone_and_a_ruined_recording_gets_a_status(demo, tmp_path):
-    speech = media.speech()
+    speech = media.speech(30)
     ruined = mix(speech, noise(len(speech), np.random.default_rng(0)), snr_db=8)
     for name, sound in {
         "a": speech,

@@ -1,7 +1,6 @@
 """How words are pronounced and strung together: the states of Whisper-tiny's encoder, as it was published."""
 
 import math
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from demeanor.acoustics.logmel import HOP, log_mel
 from demeanor.core.arrays import Floats
 from demeanor.core.citations import WHISPER
 from demeanor.core.frames import Frames, numbered
-from demeanor.core.signal import RATE, excerpt
+from demeanor.core.signal import RATE, Signal
 from demeanor.core.spans import Spans
 from demeanor.encoders.encoder import ENCODERS, Encoder
 from demeanor.encoders.speech import Speech
@@ -19,7 +18,8 @@ from demeanor.io.networks import Download, Network
 
 WIDTH, LAYERS = 384, 3
 _TOKEN = 2 * HOP
-_HESITATION, _MARGIN, _WINDOW_SECONDS = 0.8, 0.3, 5.0
+_WINDOW = 5 * RATE // _TOKEN
+_HESITATION, _MARGIN = 0.8, 0.3
 # What this network and `tone` were made from.
 WHISPER_TINY = Download(
     "openai/whisper-tiny",
@@ -45,19 +45,29 @@ def whisper(speech: Speech, network: Network) -> Frames:
     whole = Spans([(0, len(speech.signal) / RATE)]) - speech.others
     utterances = (speech.spans.bridged(_HESITATION).widened(_MARGIN) & whole).longer_than(_MARGIN)
     parts = []
-    for opens, closes in (window for utterance in utterances for window in _windows(*utterance)):
-        cuts = np.linspace(opens, closes, max(round(closes - opens), 1) + 1)
-        seconds = np.array_split(_hear(excerpt(speech.signal, opens, closes), network), len(cuts) - 1)
-        rows = np.array([tokens.mean(axis=0) for tokens in seconds], np.float16)
-        parts.append(Frames(rows, cuts[:-1], cuts[1:], numbered("state", rows.shape[1])))
+    for start, end in utterances:
+        cuts = np.linspace(start, end, max(round(end - start), 1) + 1)
+        rows = _seconds(
+            speech.signal, int(start * RATE), int((end - start) * RATE) // _TOKEN, len(cuts) - 1, network
+        )
+        parts.append(Frames(rows.astype(np.float16), cuts[:-1], cuts[1:], numbered("state", rows.shape[1])))
     return Frames.merged(parts or [Frames.empty()])
 
 
-def _windows(start: float, end: float) -> Iterator[tuple[float, float]]:
+def _seconds(signal: Signal, opens: int, n_tokens: int, n_rows: int, network: Network) -> Floats:
     """The states show a window's length. So windows overlap rather than shrink, or that would follow the file's."""
-    length = min(end - start, _WINDOW_SECONDS)
-    for opens in np.linspace(start, end - length, math.ceil((end - start) / _WINDOW_SECONDS - 0.05) or 1):
-        yield opens, opens + length
+    length = min(n_tokens, _WINDOW)
+    windows = np.linspace(0, n_tokens - length, math.ceil(n_tokens / _WINDOW)).astype(int)[
+        :, None
+    ] + np.arange(length)
+    row_of, heard = np.arange(n_tokens) * n_rows // n_tokens, np.bincount(windows.ravel())
+    shares = 1 / (heard * np.bincount(row_of)[row_of])
+    rows = np.zeros((n_rows, LAYERS * WIDTH), np.float32)
+    for tokens in windows:
+        states = _hear(signal[opens + tokens[0] * _TOKEN : opens + (tokens[-1] + 1) * _TOKEN], network)
+        own = np.unique(row_of[tokens])
+        rows[own] += ((own[:, None] == row_of[tokens]) * shares[tokens]).astype(np.float32) @ states
+    return rows
 
 
 def _hear(samples: Floats, network: Network) -> Floats:
