@@ -3,7 +3,7 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from demeanor.io.exports import dyadic, write_table
@@ -69,6 +69,7 @@ def test_every_export_reads_back(tmp_path, suffix, n_rows):
         )
     )
 )
+@example([("' =", 0.0)])
 def test_any_csv_reads_back_exactly(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     write_table(pd.DataFrame(rows, columns=["recording", "x"]), path)

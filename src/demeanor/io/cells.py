@@ -11,8 +11,8 @@ MISSING = frozenset(
 )
 SUMMARY = re.compile(r"(totals?|sum|means?|average|median|sd):?", re.IGNORECASE)
 """What heads a row that a spreadsheet's user adds to sum up the others."""
-FORMULA = re.compile(r"\s*'*[=+\-@]")
-"""Text that a spreadsheet would run. In a CSV file it is guarded by one more apostrophe."""
+FORMULA = re.compile(r"[\s']*[=+\-@]")
+"""Text that a spreadsheet would run, or that would be taken for such text guarded. CSV adds one apostrophe to it."""
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
