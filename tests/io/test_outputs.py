@@ -92,3 +92,11 @@ def test_a_folder_from_the_first_release_is_known_by_its_files_sizes_and_times(t
     )
     run(tmp_path, table="new")
     assert [path.read_text() for path in tmp_path.rglob("table")] == ["new"]
+
+
+def test_the_drafts_of_a_killed_run_are_removed(tmp_path):
+    (tmp_path / ".draft-1").mkdir()
+    (tmp_path / ".draft-1" / "table").write_text("half")
+    (tmp_path / ".draft-2.json").write_text("half a ledger")
+    run(tmp_path, table="new")
+    assert not list(tmp_path.glob(".draft*"))

@@ -1,14 +1,25 @@
 """Writing a file so that it is either whole or as it was."""
 
 import secrets
+import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+DRAFT = ".draft-"
 
 
 def draft_beside(path: Path) -> Path:
-    return path.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
+    return path.with_name(f"{DRAFT}{secrets.token_hex(6)}{path.suffix}")
+
+
+def remove_drafts(folder: Path) -> None:
+    """The files and folders that killed runs left behind."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager

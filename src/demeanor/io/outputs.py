@@ -10,12 +10,11 @@ from pathlib import Path
 
 from demeanor.core.errors import DemeanorError
 from demeanor.core.keys import file_key
-from demeanor.io.atomic import draft_beside
+from demeanor.io.atomic import DRAFT, draft_beside, remove_drafts
 from demeanor.io.ledger import PREFIX, Ledger, stamp
 from demeanor.io.tables import listed
 
 EDITED = "edited"
-_DRAFT = ".draft-"
 log = logging.getLogger(__name__)
 
 
@@ -57,7 +56,7 @@ class Draft:
         }
         Ledger(before.path, before.entries | both).save()
         _move_all(
-            [(self.out / name, (kept if name in edited else self.path / _DRAFT) / name) for name in displaced]
+            [(self.out / name, (kept if name in edited else self.path / DRAFT) / name) for name in displaced]
             + [(self.path / name, self.out / name) for name in written]
         )
         after.save()
@@ -82,8 +81,7 @@ def drafting(folder: Path, command: str, *, share: bool = False) -> Iterator[Dra
     check_writable(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / f"{PREFIX}.lock"):
-        for abandoned in folder.glob(f"{_DRAFT}*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
+        remove_drafts(folder)
         check_writable(folder, share=share)
         # Beside `folder`'s own files, so that moves are atomic. Not from tempfile, whose folders on Windows give
         # their files permissions that shut the rest of the lab out.
@@ -112,7 +110,7 @@ def check_writable(folder: Path, names: Iterable[str] = (), *, share: bool = Fal
     try:
         # Not tempfile, which on Windows goes on trying other names in a folder that it may not write to.
         (probe := draft_beside(existing / "probe")).touch()
-        probe.unlink()
+        probe.unlink(missing_ok=True)
     except OSError as error:
         raise DemeanorError(
             f"{folder} cannot be written as a folder: {error.strerror}.", "Choose another."
@@ -134,7 +132,7 @@ def check_writable(folder: Path, names: Iterable[str] = (), *, share: bool = Fal
 
 def final_place(path: Path) -> Path:
     """Where a file in a draft folder will lie."""
-    return Path(*(part for part in path.parts if not part.startswith(_DRAFT)))
+    return Path(*(part for part in path.parts if not part.startswith(DRAFT)))
 
 
 def written_by(command: str, folder: Path) -> set[Path]:
@@ -145,7 +143,7 @@ def written_by(command: str, folder: Path) -> set[Path]:
 
 def _names_in(folder: Path) -> list[str]:
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(name for name in names if not name.startswith((PREFIX, _DRAFT)) and ".DS_Store" not in name)
+    return sorted(name for name in names if not name.startswith((PREFIX, DRAFT)) and ".DS_Store" not in name)
 
 
 def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
