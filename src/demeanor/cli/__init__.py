@@ -43,8 +43,7 @@ def _root(
 
 def main() -> None:
     """The exit status is 0 if all went well, 1 if some recordings had problems, and 2 if nothing was done."""
-    # Imports make many objects that live to the end. Searching them for garbage, then and at exit, is slow.
-    gc.set_threshold(100_000)
+    # Imports make many objects that live to the end, and searching them for garbage at exit is slow.
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
