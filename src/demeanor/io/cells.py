@@ -4,7 +4,8 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 
 MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "#null!", ".", "-", "–", "missing"}
@@ -13,9 +14,11 @@ SUMMARY = re.compile(r"(totals?|sum|means?|average|median|sd):?", re.IGNORECASE)
 """What heads a row that a spreadsheet's user adds to sum up the others."""
 FORMULA = re.compile(r"[\s']*[=+\-@]")
 """Text that a spreadsheet would run, or that would be taken for such text guarded. CSV adds one apostrophe to it."""
+SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
+UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
+UNITS |= dict.fromkeys(("s", "ss", "sf", "sec", "secs", "seconds"), 1.0)
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
-SENTENCE = re.compile(r"[.?!…,\u3002\uff1f\uff01]$|(?:\S*\w\S* +){4}|[\u3040-\u9fff]{9}")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
 # Datavyu puts a colon before the milliseconds.
 _MILLISECONDS = re.compile(r"(?<=\d:\d\d:\d\d):(?=\d{3}$)")
@@ -63,6 +66,16 @@ def to_seconds(cell: str, *, unit: float = 1.0) -> float:
     if clock := _CLOCK.fullmatch(_MILLISECONDS.sub(".", cell)):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + to_number(clock[3])
     return round(to_number(cell) * unit, 9)
+
+
+def unit_of(header: str) -> float | None:
+    """The seconds in the unit that a header names."""
+    return next((UNITS[word] for word in words(header) if word in UNITS), None)
+
+
+def to_times(header: str, cells: Iterable[str], *, unit: float = 1.0) -> list[float]:
+    """`to_seconds` for a column. A unit in its header, as in `start (ms)`, overrides `unit`."""
+    return list(map(cache(partial(to_seconds, unit=unit_of(header) or unit)), cells))
 
 
 def to_text(value: object) -> str:

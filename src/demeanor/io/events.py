@@ -5,8 +5,8 @@ import re
 import statistics
 from collections import Counter, defaultdict
 
-from demeanor.io.cells import plain, to_seconds, to_text, words
-from demeanor.io.tables import UNITS, Table, unit_of
+from demeanor.io.cells import UNITS, plain, to_seconds, to_text, to_times, unit_of, words
+from demeanor.io.tables import Table
 
 _TIMES = {
     "start": ("start", "onset", "begin", "beginning", "from", "tmin", "xmin", "anfang", "beginn", "début"),
@@ -14,20 +14,8 @@ _TIMES = {
     "duration": ("duration", "dur", "length"),
     "time": ("", "timestamp", "timecode"),
 }
-_FILLER = {
-    *UNITS,
-    "time",
-    "in",
-    "relative",
-    "hh",
-    "mm",
-    "hmsf",
-    "turn",
-    "segment",
-    "utterance",
-    "utt",
-    "event",
-}
+_FILLER = {*UNITS, "time", "in", "relative", "hh", "mm", "hmsf"}
+_FILLER |= {"turn", "segment", "utterance", "utt", "event"}
 _STATUS = re.compile(r"(?:state )?(start|stop|point)(?: event)?", re.IGNORECASE)
 # A stop closes the last start that agrees with it in the columns with these words.
 _IDENTITY = re.compile(
@@ -63,30 +51,24 @@ def as_events(table: Table) -> Table:
     statuses = (
         h for h, cells in table.columns.items() if any(cells) and all(map(_STATUS.fullmatch, {*cells} - {""}))
     )
-    if (
-        "end" not in times
-        and (when := times.get("time") or times.get("start"))
-        and (status := next(statuses, ""))
-    ):
+    when = times.get("time") or times.get("start")
+    if when and "end" not in times and (status := next(statuses, "")):
         return _paired(table, when, status, times.get("duration"))
     return table
 
 
 def _paired(table: Table, when: str, status: str, duration: str | None) -> Table:
     """A start that is never stopped lasts its stated duration. Otherwise a lone start or stop lacks a time."""
-    starts, lengths = (
-        _seconds(table, when),
-        _seconds(table, duration) if duration else [math.nan] * len(table),
-    )
+    starts, lengths = to_times(when, table[when]), to_times(duration or "", table.get(duration))
     headers = [h for h in table.columns if h != status and any(map(_IDENTITY.fullmatch, words(h)))]
-    identities = zip(table[status], *(table[header] for header in headers), strict=True)
     opened: dict[tuple[str, ...], int] = {}
     events = {}
-    for row, (kind, *rest) in enumerate(identities):
+    for row, (kind, *rest) in enumerate(table.rows([status, *headers])):
         who = tuple(rest)
-        if "stop" not in kind.lower():
-            events[row] = starts[row], starts[row] + (lengths[row] if "start" in kind.lower() else 0)
-            opened |= {who: row} if "start" in kind.lower() else {}
+        if "start" in kind.lower():
+            events[row], opened[who] = (starts[row], starts[row] + lengths[row]), row
+        elif "stop" not in kind.lower():
+            events[row] = starts[row], starts[row]
         elif (first := opened.pop(who, None)) is not None:
             events[first] = starts[first], starts[row]
         else:
@@ -94,11 +76,6 @@ def _paired(table: Table, when: str, status: str, duration: str | None) -> Table
     table = table.without([h for h in table.columns if time_role(h)]).take(list(events))
     cells = [[to_text(round(time, 6)) for time in times] for times in zip(*events.values(), strict=True)]
     return table.adding(dict(zip(("start (s)", "end (s)"), cells, strict=True)))
-
-
-def _seconds(table: Table, header: str) -> list[float]:
-    unit = unit_of(header) or 1.0
-    return [to_seconds(cell, unit=unit) for cell in table[header]]
 
 
 def _blocks(table: Table) -> dict[str, dict[str, str]]:
@@ -116,11 +93,11 @@ def _blocks(table: Table) -> dict[str, dict[str, str]]:
 def _stacked(table: Table, blocks: dict[str, dict[str, str]]) -> Table:
     """A block with a single cell, such as Datavyu's `id`, describes the rows of the others."""
     shared = table.without([header for fields in blocks.values() for header in fields.values()])
+    ids = [header for header in shared.columns if plain(header) not in ("nframe", "time")]
     cells = {}
     for name, fields in blocks.items():
         # An export by frame, or by nested cells, repeats each cell on many rows.
-        ids = [shared[header] for header in shared.columns if plain(header) not in ("nframe", "time")]
-        rows = enumerate(zip(table[fields["onset"]], *(table[h] for h in fields.values()), *ids, strict=True))
+        rows = enumerate(table.rows([fields["onset"], *fields.values(), *ids]))
         cells[name] = sorted({row: index for index, row in rows if row[0]}.values())
     timed = [name for name in blocks if len(cells[name]) > 1] or list(blocks)
     rows_of = [(name, row) for name in timed for row in cells[name]]

@@ -48,18 +48,14 @@ def _by_sheet(recordings: Sequence[Recording], path: Path) -> Iterator[Recording
     table = read_table(path, lambda header: plain(header) == "recording")
     times = time_columns(table)
     starts, ends = (table.seconds(times.get(edge, edge)) for edge in ("start", "end"))
-    names = one_spelling(table["part"]) if table.find("part") else [""] * len(table)
+    names = one_spelling(table.get("part"))
     ids, lookalikes = (
         {key(recording.id): recording.id for recording in recordings} for key in (spelled, loosely)
     )
     parts: dict[str, dict[str, list[Stretch]]] = defaultdict(lambda: defaultdict(list))
-    for row, (written, part, start, end) in enumerate(
-        zip(table["recording"], names, starts, ends, strict=True)
-    ):
-        name, stretch = (
-            recording_id(written),
-            (0 if math.isnan(start) else start, math.inf if math.isnan(end) else end),
-        )
+    rows = zip(map(recording_id, table["recording"]), names, starts, ends, strict=True)
+    for row, (name, part, start, end) in enumerate(rows):
+        stretch = 0 if math.isnan(start) else start, math.inf if math.isnan(end) else end
         if spelled(name) not in ids and (twin := lookalikes.get(loosely(name))):
             raise table.problem(row, f"there is no recording {name!r}.", f"Write {twin!r} if that is meant.")
         if not 0 <= stretch[0] < stretch[1]:

@@ -1,4 +1,4 @@
-"""The rows of a text table or a data frame, and which of them is the header."""
+"""The rows of a text table or a data frame, and the columns under their header."""
 
 import csv
 import io
@@ -7,11 +7,13 @@ import re
 import statistics
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError
 from demeanor.io.cells import cleaned, to_text
+from demeanor.io.extent import MAX_CELLS
 from demeanor.io.text import read_text
 
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ def text_rows(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Iterator
 
     def fit(delimiter: str) -> tuple[bool, int]:
         rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-        header = find_header(top_rows(enumerate(rows)), is_key)
+        header = find_header(enumerate(rows), is_key)
         return header.keyed, len(header.cells)
 
     delimiter = max(",;\t|", key=fit)
@@ -64,17 +66,60 @@ class _Header:
     keyed: bool
 
 
-def top_rows(rows: Iterable[Row]) -> list[Row]:
+def _top(rows: Iterable[Row]) -> list[Row]:
     return list(itertools.islice((row for row in rows if "".join(row[1]).strip()), _HEADER_WITHIN))
 
 
-def find_header(top: list[Row], is_key: IsKey) -> _Header:
+def find_header(table: Iterable[Row], is_key: IsKey) -> _Header:
     """The first row with a key, preferring one as wide as the rows around it, which a title is not."""
     rows = []
-    for line, cells in top:
+    for line, cells in _top(table):
         names = [" ".join(cleaned(cell).split()) for cell in cells]
         while names and not names[-1]:
             names.pop()
         rows.append(_Header(line, names, any(name and is_key(name) for name in names)))
     width = max(statistics.median_high([len(row.cells) for row in some] or [0]) for some in (rows, rows[-5:]))
     return max(rows, key=lambda row: (row.keyed, len(row.cells) >= width), default=_Header(0, [], False))
+
+
+def to_columns(
+    name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError], lenient: bool = False
+) -> tuple[dict[str, list[str]], list[int]]:
+    """The cells under each header, and the line of each row."""
+    header = find_header(top := _top(rows), is_key)
+    if not header.cells:
+        raise error(f"{name} is empty.", "Check that it is the right file.")
+    width = len(header.cells)
+    # Files that were pasted together repeat their header.
+    repeat = dict(top)[header.line]
+    lines: list[int] = []
+    body: list[list[str]] = []
+    for line, cells in itertools.chain(top, rows):
+        if line <= header.line or cells == repeat or not "".join(cells).strip():
+            continue
+        if len(cells) != width:
+            if lenient and len(cells) > width:
+                cells[width - 1] = ", ".join(filter(str.strip, cells[width - 1 :]))
+            elif header.keyed and "".join(cells[width:]).strip():
+                raise error(
+                    f"{name}, line {line}: the row has more cells than the {width} headers.",
+                    "Give every column a header, and put quotes around a cell that holds a comma.",
+                )
+            cells = cells[:width] + [""] * (width - len(cells))
+        if len(body) * width > MAX_CELLS:
+            raise error(
+                f"{name} is too large: the limit is {MAX_CELLS:,} cells.", "Keep only what is needed."
+            )
+        lines.append(line)
+        body.append(cells)
+
+    columns: dict[str, list[str]] = {}
+    for index, title in enumerate(header.cells):
+        column = list(map(cache(cleaned), (cells[index] for cells in body)))
+        if title in columns and title == "Complete?":  # REDCap's labels have one for each form.
+            title += f" {index}"
+        elif title in columns and header.keyed:
+            raise error(f"{name}, line {header.line}: two columns are named {title!r}.", "Rename one.")
+        if title or any(column):
+            columns[title or f"column {index + 1}"] = column
+    return columns, lines

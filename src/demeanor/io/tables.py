@@ -2,23 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError, StudyError
-from demeanor.io.cells import cleaned, plain, to_number, to_seconds, unclear, words
-from demeanor.io.extent import MAX_CELLS
-from demeanor.io.rows import IsKey, Row, find_header, frame_rows, text_rows, top_rows
+from demeanor.io.cells import plain, to_number, to_times, unclear
+from demeanor.io.rows import IsKey, find_header, frame_rows, text_rows, to_columns
 from demeanor.io.text import read_bytes
-from demeanor.io.workbooks import SPSS, WORKBOOKS, Sheet, read_spss, read_workbook
+from demeanor.io.workbooks import SPSS, WORKBOOKS, Worksheet, read_spss, read_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNITS = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "min": 60.0, "minutes": 60.0}
-UNITS |= dict.fromkeys(("s", "ss", "sf", "sec", "secs", "seconds"), 1.0)
 LINES_A_FILE = 10**9
 
 
@@ -42,6 +40,16 @@ class Table:
 
     def __getitem__(self, header: str) -> list[str]:
         return self.columns[self.require(header)]
+
+    def get(self, header: str | None) -> list[str]:
+        """The column, or blanks if there is none."""
+        return self[header] if header is not None and self.find(header) else [""] * len(self)
+
+    def rows(self, headers: Iterable[str]) -> list[tuple[str, ...]]:
+        return list(zip(*(self[header] for header in headers), strict=True))
+
+    def n_distinct(self, headers: Iterable[str]) -> int:
+        return len(set(self.rows(headers)))
 
     def find(self, header: str) -> str | None:
         """The header as the table spells it, whatever its case and punctuation."""
@@ -98,13 +106,13 @@ class Table:
 
     def numbers(self, header: str) -> list[float]:
         """NaN for a blank."""
-        return self._parsed(header, to_number, "a number", "Write it in digits, such as 2.5.")
+        numbers = list(map(cache(to_number), self[header]))
+        return self._checked(header, numbers, "a number", "Write it in digits, such as 2.5.")
 
-    def seconds(self, header: str, *, unit: float = 1.0) -> list[float]:
-        """Times, NaN for a blank. A unit in the header, as in `start (ms)`, overrides `unit`."""
-        unit = unit_of(header) or unit
+    def seconds(self, header: str) -> list[float]:
+        """NaN for a blank."""
         remedy = "Write it in seconds (75.5) or as minutes and seconds (1:15.5)."
-        return self._parsed(header, lambda cell: to_seconds(cell, unit=unit), "a time", remedy)
+        return self._checked(header, to_times(header, self[header]), "a time", remedy)
 
     def check_commas(self, header: str) -> None:
         if doubtful := unclear(set(cells := self[header])):
@@ -112,14 +120,12 @@ class Table:
             problem = f"the comma in {cells[row]!r} under {header!r} could mark decimals or thousands."
             raise self.problem(row, problem, "Use one decimal mark in the column, and no thousands marks.")
 
-    def _parsed(self, header: str, parse: Callable[[str], float], kind: str, remedy: str) -> list[float]:
+    def _checked(self, header: str, values: list[float], kind: str, remedy: str) -> list[float]:
         self.check_commas(header)
-        cells = self[header]
-        values = {cell: parse(cell) for cell in dict.fromkeys(cells)}
-        for cell, value in values.items():
+        for row, (cell, value) in enumerate(zip(self[header], values, strict=True)):
             if cell and math.isnan(value):
-                raise self.problem(cells.index(cell), f"{cell!r} under {header!r} is not {kind}.", remedy)
-        return [values[cell] for cell in cells]
+                raise self.problem(row, f"{cell!r} under {header!r} is not {kind}.", remedy)
+        return values
 
 
 def read_table(
@@ -136,13 +142,14 @@ def read_table(
     With `lenient`, cells beyond the last header belong to it, as where words hold a comma without quotes.
     """
     if not isinstance(source, Path):
-        return _table("The table", frame_rows(source), is_key, error)
-    if source.suffix.lower() in WORKBOOKS + SPSS:
-        sheet = _sheet(source, is_key, error)
+        return Table("The table", *to_columns("The table", frame_rows(source), is_key, error), error)
+    name, suffix = source.name, source.suffix.lower()
+    if suffix in WORKBOOKS + SPSS:
+        sheet = _worksheet(source, is_key, error)
         # SPSS numbers its cases from 1, with the names above them.
-        table = _table(source.name, enumerate(sheet.rows, source.suffix.lower() not in SPSS), is_key, error)
-        return replace(table, labels=dict(sheet.labels), nominal=sheet.nominal)
-    return _table(source.name, text_rows(source, is_key, error), is_key, error, lenient)
+        rows = enumerate(sheet.rows, 0 if suffix in SPSS else 1)
+        return Table(name, *to_columns(name, rows, is_key, error), error, dict(sheet.labels), sheet.nominal)
+    return Table(name, *to_columns(name, text_rows(source, is_key, error), is_key, error, lenient), error)
 
 
 def gathered(name: str, tables: Mapping[str, Table]) -> Table:
@@ -159,17 +166,12 @@ def gathered(name: str, tables: Mapping[str, Table]) -> Table:
     return replace(whole, nominal=frozenset().union(*(table.nominal for table in tables.values())))
 
 
-def unit_of(header: str) -> float | None:
-    """The seconds in the unit that a header names."""
-    return next((UNITS[word] for word in words(header) if word in UNITS), None)
-
-
 def listed(names: Iterable[object], *, most: int = 12) -> str:
     shown = [str(name)[:60] for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
 
-def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
+def _worksheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Worksheet:
     content = read_bytes(path, error)
     try:
         sheets = [read_spss(content)] if path.suffix.lower() in SPSS else read_workbook(path, content)
@@ -178,54 +180,10 @@ def _sheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Sheet:
         if "encoding" in str(cause):
             remedy = "Open it in SPSS in Unicode mode and save it again, or save it as CSV."
         raise error(f"{path.name} cannot be read as a {path.suffix} file: {cause}.", remedy) from cause
-    tables = [sheet for sheet in sheets if find_header(top_rows(enumerate(sheet.rows)), is_key).keyed]
+    tables = [sheet for sheet in sheets if find_header(enumerate(sheet.rows), is_key).keyed]
     if len(tables) > 1:
         raise error(
             f"{path.name} has several sheets that could be the table: {listed(s.title for s in tables)}.",
             "Save the right one as a file of its own, or gather their rows in one sheet.",
         )
-    return next((sheet for sheet in tables + sheets if sheet.rows), Sheet("", []))
-
-
-def _table(
-    name: str, rows: Iterator[Row], is_key: IsKey, error: type[DemeanorError], lenient: bool = False
-) -> Table:
-    top = top_rows(rows)
-    header = find_header(top, is_key)
-    if not header.cells:
-        raise error(f"{name} is empty.", "Check that it is the right file.")
-    width = len(header.cells)
-    # Files that were pasted together repeat their header.
-    repeat = dict(top)[header.line]
-    lines: list[int] = []
-    body: list[list[str]] = []
-    for line, cells in itertools.chain(top, rows):
-        if line <= header.line or cells == repeat or not "".join(cells).strip():
-            continue
-        if len(cells) != width:
-            if lenient and len(cells) > width:
-                cells[width - 1] = ", ".join(filter(str.strip, cells[width - 1 :]))
-            elif header.keyed and "".join(cells[width:]).strip():
-                raise error(
-                    f"{name}, line {line}: the row has more cells than the {width} headers.",
-                    "Give every column a header, and put quotes around a cell that holds a comma.",
-                )
-            cells = cells[:width] + [""] * (width - len(cells))
-        if len(body) * width > MAX_CELLS:
-            raise error(
-                f"{name} is too large: the limit is {MAX_CELLS:,} cells.", "Keep only what is needed."
-            )
-        lines.append(line)
-        body.append(cells)
-
-    columns: dict[str, list[str]] = {}
-    for index, title in enumerate(header.cells):
-        raw = [cells[index] for cells in body]
-        clean = {cell: cleaned(cell) for cell in set(raw)}
-        if title == "Complete?":  # REDCap's labels have one for each form.
-            title += f" {index}" * (title in columns)
-        elif title in columns and header.keyed:
-            raise error(f"{name}, line {header.line}: two columns are named {title!r}.", "Rename one.")
-        if title or any(clean.values()):
-            columns[title or f"column {index + 1}"] = [clean[cell] for cell in raw]
-    return Table(name, columns, lines, error)
+    return next((sheet for sheet in tables + sheets if sheet.rows), Worksheet("", []))

@@ -14,14 +14,14 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SPSS = (".sav", ".zsav")
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     title: str
     rows: list[list[str]]
     labels: Mapping[str, dict[str, str]] = {}
     nominal: frozenset[str] = frozenset()
 
 
-def read_workbook(path: Path, content: bytes) -> list[Sheet]:
+def read_workbook(path: Path, content: bytes) -> list[Worksheet]:
     """Every visible sheet as it is shown: formulas' saved values, merged cells filled, ids padded."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -30,7 +30,7 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
     formats = _formats(content) if path.suffix.lower() in (".xlsx", ".xlsm") else {}
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sees_merges = path.suffix.lower() != ".ods"
-    sheets: list[Sheet] = []
+    sheets: list[Worksheet] = []
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -43,7 +43,7 @@ def read_workbook(path: Path, content: bytes) -> list[Sheet]:
         for column, shown in formats.get(about.name, {}).items():
             for row in rows:
                 row[column] = _as_shown(row[column], shown)
-        sheets.append(Sheet(about.name, rows))
+        sheets.append(Worksheet(about.name, rows))
     return sheets
 
 
@@ -72,7 +72,7 @@ def _formats(content: bytes) -> dict[str, dict[int, str]]:
         }
 
 
-def read_spss(content: bytes) -> Sheet:
+def read_spss(content: bytes) -> Worksheet:
     """Numbers, with their labels apart. A value declared missing is `NA`."""
     import pyreadstat
 
@@ -94,4 +94,4 @@ def read_spss(content: bytes) -> Sheet:
         for name, given in about.variable_value_labels.items()
     }
     nominal = frozenset(name for name in labels if about.variable_measure.get(name) == "nominal")
-    return Sheet("", list(map(list, zip(*cells, strict=True))), labels, nominal)
+    return Worksheet("", list(map(list, zip(*cells, strict=True))), labels, nominal)

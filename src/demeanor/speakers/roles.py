@@ -44,7 +44,7 @@ Roles = Mapping[str, Sequence[Role]]
 def read_roles(path: Path) -> Roles:
     """Columns recording, speaker, role and, optionally, stretches. A row with no role is skipped."""
     table = read_table(path, lambda header: plain(header) == "recording")
-    times = table["stretches"] if table.find("stretches") else [""] * len(table)
+    times = table.get("stretches")
     roles = defaultdict(list)
     rows = zip(table["recording"], table["speaker"], one_spelling(table["role"]), times, strict=True)
     for row, (recording, speaker, name, cell) in enumerate(rows):
@@ -66,9 +66,9 @@ def format_stretches(stretches: Spans) -> str:
     return " ".join(f"{start:.2f}s-{end:.2f}s" for start, end in stretches)
 
 
-def apply_roles(speakers: Speakers, roles: Roles, recording_id: str) -> Speakers:
+def apply_roles(speakers: Speakers, roles: Roles, recording: str) -> Speakers:
     """Rename each voice that has a role. Voices with one role become one speaker."""
-    given = role_names(speakers.turns, roles.get(recording_id, ()))
+    given = role_names(speakers.turns, roles.get(recording, ()))
     if not given:
         return speakers
     names = {speaker: given.get(speaker, speaker) for speaker in speakers.turns.speakers}

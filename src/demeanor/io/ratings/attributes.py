@@ -63,9 +63,7 @@ def usual_name(header: str) -> str:
 def _typos(people: pd.DataFrame, column: str, table: Table, values: Values) -> Iterator[StudyError]:
     """One stray word would turn a column of numbers into categories."""
     odd = people[
-        people[column]
-        .map({cell: values.parse(cell) is None for cell in people[column].unique()})
-        .astype(bool)
+        people[column].isin([cell for cell in people[column].unique() if values.parse(cell) is None])
     ]
     if len(odd) and values.hold_ratings(people[column].tolist()):
         problem = f"{table.at(odd['line'])}: {odd[column].iloc[0]!r} under {column!r} is not a number."

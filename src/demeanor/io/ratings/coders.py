@@ -36,23 +36,12 @@ def read_coders_tiers(path: Path) -> Table | None:
     speakers = [
         speaker_of(t) for t, kind in zip(tiers, kinds, strict=True) if kind in (Holds.WORDS, Holds.MARKS)
     ]
+    recording = file.recording or split_rater(path.stem)[0]
     rows = [
-        (
-            file.recording or split_rater(path.stem)[0],
-            *meaning,
-            to_text(float(start)),
-            to_text(float(end)),
-            text,
-        )
+        (recording, *meaning, to_text(float(start)), to_text(float(end)), text)
         for tier, kind in zip(tiers, kinds, strict=True)
         if kind in (Holds.LABELS, Holds.UNCLEAR) and not names_speakers(tier, kind)
-        for meaning in [
-            _meaning(
-                tier,
-                [*filter(None, speakers), tier.speaker],
-                in_speech=bool(tier.parent) and tier.parent in speakers,
-            )
-        ]
+        for meaning in [_meaning(tier, speakers)]
         for start, end, _, text in tier.labels
         if text
     ]
@@ -60,15 +49,17 @@ def read_coders_tiers(path: Path) -> Table | None:
     return Table(path.name, columns, list(range(1, len(rows) + 1)), StudyError)
 
 
-def _meaning(tier: Tier, speakers: Sequence[str], *, in_speech: bool) -> tuple[str, str, str]:
+def _meaning(tier: Tier, speakers: Sequence[str]) -> tuple[str, str, str]:
     """The speaker, the rater and the code, from a name such as `wife (affect, Kim)` or `affect_wife_R1`."""
     if coded := CODED.fullmatch(tier.name):
         return coded["speaker"].replace(NOBODY, ""), coded["rater"], coded["code"]
     name, rater = split_rater(tier.name)
-    known = "|".join([*map(re.escape, sorted(filter(None, speakers), key=len, reverse=True)), PEOPLE])
+    longest_first = sorted(filter(None, [*speakers, tier.speaker]), key=len, reverse=True)
+    known = "|".join([*map(re.escape, longest_first), PEOPLE])
     person = re.search(rf"(?<![^\W_])(?:{known})(?![^\W_])", name, re.IGNORECASE)
     code = " ".join(
         (name[: person.start()] + name[person.end() :] if person else name).strip(" _.:@()-").split()
     )
+    in_speech = tier.parent and tier.parent in speakers
     speaker = tier.speaker or (tier.parent if in_speech else person[0] if person else "")
     return speaker, rater or tier.rater, code or "code"

@@ -12,6 +12,7 @@ from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import split_rater
 from demeanor.io.tables import Table
 
+_KEYS = ("recording", "speaker", "start", "rater")
 _NEVER = {"id", "date", "timestamp", "time", "duration", "index", "ordinal", "unnamed", "column"}
 _FREE_TEXT = {"note", "notes", "comment", "comments", "remark", "remarks", "memo", "description", "reason"}
 _FREE_TEXT |= {"text", "transcript", "transcription", "words", "utterance", "quote", "url", "link", "email"}
@@ -23,29 +24,20 @@ def find_codes(table: Table, roles: Mapping[str, str], headers: Sequence[str], v
     Numbers are ratings unless their header describes a person or a visit, and coders agree on them.
     Labels are a code if they change between one speaker's rows, or if the sheet has no other code.
     """
-    keys = pd.DataFrame(
-        {
-            role: one_spelling(table[roles[role]]) if role in roles else ""
-            for role in ("recording", "speaker", "start", "rater")
-        }
-    )
+    keys = pd.DataFrame({role: one_spelling(table.get(roles.get(role))) for role in _KEYS})
     codes: list[str] = []
     constant: list[str] = []
     for header in headers:
         known = {cell for cell in set(table[header]) if not values.is_missing(cell)}
-        rows = keys.assign(cell=table[header])
-        rows = rows[rows["cell"].isin(known)]
+        every = keys.assign(cell=table[header])
+        rows = every[every["cell"].isin(known)]
         if values.hold_ratings(table[header]):
             described = is_descriptive(header) or _are_ids(header, known)
             if not described or _coders_differ(header, rows):
                 codes.append(header)
         elif _may_be_code(header, rows):
             # A label that only some of a speaker's turns have changes too.
-            cells = (
-                keys.assign(cell=table[header])
-                if "start" in roles and len(rows) > keys["recording"].nunique()
-                else rows
-            )
+            cells = every if "start" in roles and len(rows) > keys["recording"].nunique() else rows
             varies = (cells.groupby(["recording", "speaker"])["cell"].nunique() > 1).any()
             (codes if varies or split_rater(header)[1] else constant).append(header)
     return [header for header in headers if header in (codes or constant)]

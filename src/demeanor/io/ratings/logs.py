@@ -68,7 +68,7 @@ def _schemes(export: Export, headers: Mapping[str, str]) -> list[str]:
     who = [headers[name] for name in ("observation", "subject") if name in headers]
     rows = pd.DataFrame({edge: map(to_seconds, table[times[edge]]) for edge in ("start", "end")})
     rows["category"] = table[headers["behavioralcategory"]]
-    rows["who"] = pd.Series(list(zip(whole, *(table[header] for header in who), strict=True))).factorize()[0]
+    rows["who"] = pd.Series(table.rows(who)).factorize()[0] if who else 0
     before = (ordered := rows.sort_values(["who", "start"])).shift()
     changes = (ordered["who"] == before["who"]) & (ordered["category"] != before["category"])
     at_once = before["end"] >= (ordered["start"] + ordered["end"]) / 2

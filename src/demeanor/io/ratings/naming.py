@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 from demeanor.io.ratings.roles import is_occasion, usual_role
 from demeanor.io.tables import Table
@@ -37,9 +38,8 @@ def joining(headers: list[str]) -> str:
 def with_names(table: Table, pattern: str) -> Table:
     """With one more column, under `pattern` itself."""
     headers = fields_of(pattern)
-    rows = list(zip(*(table[header] for header in headers), strict=True))
-    names = {row: filled(pattern, dict(zip(headers, row, strict=True))) for row in set(rows)}
-    return table.adding({pattern: [names[row] for row in rows]})
+    name = cache(lambda row: filled(pattern, dict(zip(headers, row, strict=True))))
+    return table.adding({pattern: list(map(name, table.rows(headers)))})
 
 
 def further_keys(table: Table, roles: Mapping[str, str]) -> list[str]:
@@ -47,15 +47,15 @@ def further_keys(table: Table, roles: Mapping[str, str]) -> list[str]:
     taken = [
         roles[role] for role in ("recording", "speaker", "rater", "start", "end", "code") if role in roles
     ]
-
-    def distinct(headers: list[str]) -> int:
-        return len(set(zip(*(table[header] for header in headers), strict=True)))
-
     keys: list[str] = []
-    count = distinct(taken)
+    count = table.n_distinct(taken)
     for header in table.columns if count < len(table) else ():
         likely = header not in taken and (is_occasion(header) or usual_role(header) in ("recording", "group"))
-        if likely and all(table[header]) and (more := distinct([*taken, *keys, header])) > 1.05 * count:
+        if (
+            likely
+            and all(table[header])
+            and (more := table.n_distinct([*taken, *keys, header])) > 1.05 * count
+        ):
             keys.append(header)
             count = more
     return keys

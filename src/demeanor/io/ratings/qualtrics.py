@@ -41,9 +41,7 @@ def from_qualtrics(export: Export, named: Collection[str]) -> None:
     questions = {} if responses[0] else first
     table = table.where(responses)
     for name, pattern in [("finished", _UNFINISHED), ("status", _NOT_REAL)]:
-        table = (
-            table.where([not pattern.fullmatch(cell) for cell in table[own[name]]]) if name in own else table
-        )
+        table = table.where([not pattern.fullmatch(cell) for cell in table.get(own.get(name))])
     if left_out := sum(responses) - len(table):
         export.notes.append(f"Previews, tests and unfinished responses were left out: {left_out} of them.")
 

@@ -27,9 +27,7 @@ def from_redcap(export: Export, named: Collection[str]) -> None:
     if record in own.values() or not (marked or statuses[:1] == ["Complete?"] or plain(record) == "recordid"):
         return
     ids = table[record]
-    events, forms = (
-        table[own[n]] if n in own else [""] * len(table) for n in ("eventname", "repeatinstrument")
-    )
+    events, forms = table.get(own.get("eventname")), table.get(own.get("repeatinstrument"))
     fields = [header for header in table.columns if header not in (record, *own.values(), *statuses)]
     kinds = list(zip(events, forms, strict=True))
     homes = {h: {kind for kind, cell in zip(kinds, table[h], strict=True) if cell} for h in fields}
@@ -45,14 +43,10 @@ def from_redcap(export: Export, named: Collection[str]) -> None:
         table = table.adding(
             {header: [by_visit.get(visit) or by_record.get(visit[0], "") for visit in visits]}
         )
-    export.table = table.adding({table.find("record_id") or "record_id": ids}).without(statuses)
-    export.table = export.table.where([kind in rated for kind in kinds])
-    export.described |= {
-        record,
-        *own.values(),
-        *elsewhere,
-        *(h for h in fields if "___" in h or "(choice=" in h),
-    }
+    table = table.adding({table.find("record_id") or "record_id": ids}).without(statuses)
+    export.table = table.where([kind in rated for kind in kinds])
+    checkboxes = [header for header in fields if "___" in header or "(choice=" in header]
+    export.described |= {record, *own.values(), *elsewhere, *checkboxes}
     if len(set(events)) > 1:
         export.event = own["eventname"]
     if not any(usual_role(header) == "rater" for header in fields):
@@ -90,9 +84,8 @@ def _find_raters(export: Export) -> None:
     if doubled := {entry[1] for entry in entries if entry}:
         ids = [entry[1] if entry else name for entry, name in zip(entries, table[record], strict=True)]
         raters = [f"entry {entry[2] if entry else 1}" for entry in entries]
-        export.table = table.adding({record: ids, "rater": raters}).where(
-            [n not in doubled for n in table[record]]
-        )
+        unmerged = [name not in doubled for name in table[record]]
+        export.table = table.adding({record: ids, "rater": raters}).where(unmerged)
         if len(export.table) < len(table):
             export.notes.append(
                 "Records that were merged from two entries were left out in favour of the entries."

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import to_seconds, words
+from demeanor.io.cells import UNITS, to_seconds, words
 from demeanor.io.events import time_columns, time_role
-from demeanor.io.tables import UNITS, Table, listed
+from demeanor.io.tables import Table, listed
 
 
 def _tiers(*tiers: str) -> list[list[str]]:
@@ -43,32 +43,11 @@ _FILLER |= {"please", "enter", "what", "which", "is", "the", "your", "being", "r
 # Columns that describe a person or a visit, though they may hold numbers: by any word, and as a whole.
 _DESCRIBING = {"id", "age", "sex", "gender", "race", "ethnicity", "education", "income", "dob", "ses"}
 _DESCRIBING |= {"date", "timestamp", "year", "years", "unnamed"}
-_OCCASIONS = {
-    "time",
-    "timepoint",
-    "wave",
-    "visit",
-    "week",
-    "month",
-    "day",
-    "condition",
-    "task",
-    "topic",
-    "phase",
-}
-_OCCASIONS |= {"part", "segment", "epoch", "trial", "discussion", "episode", "occasion", "assessment"}
-_DESCRIPTIVE = _OCCASIONS | {
-    "order",
-    "index",
-    "row",
-    "line",
-    "turn",
-    "utterance",
-    "ordinal",
-    "column",
-    "fold",
-}
-_DESCRIPTIVE |= {"site", "arm", "cohort", "duration", "length", "note", "notes", "comment", "comments"}
+_OCCASIONS = {"time", "timepoint", "wave", "visit", "week", "month", "day", "phase", "occasion", "assessment"}
+_OCCASIONS |= {"condition", "task", "topic", "part", "segment", "epoch", "trial", "discussion", "episode"}
+_DESCRIPTIVE = {*_OCCASIONS, "order", "index", "row", "line", "turn", "utterance", "ordinal", "column"}
+_DESCRIPTIVE |= {"fold", "site", "arm", "cohort", "duration", "length"}
+_DESCRIPTIVE |= {"note", "notes", "comment", "comments"}
 
 
 def key(header: str) -> str:
@@ -144,10 +123,10 @@ def _times(table: Table, roles: Mapping[str, str], columns: Mapping[str, str]) -
         return {}
     if "start" not in roles and "end" not in roles and not ("start" in found and "end" in found):
         # It may be the hour of a visit, or its wave. Times within a recording are many for one coder.
-        who = [table[roles[role]] for role in ("recording", "speaker", "rater") if role in roles]
+        who = [roles[role] for role in ("recording", "speaker", "rater") if role in roles]
         cells = set(table[start]) - {""}
         waves = "start" not in found and all(map(str.isdigit, cells)) and len(cells) <= 12
-        once = len(set(zip(table[start], *who, strict=True))) == len(set(zip(*who, strict=True)))
+        once = table.n_distinct([start, *who]) == table.n_distinct(who)
         if waves or once or 2 * sum(math.isnan(to_seconds(cell)) for cell in cells) > len(cells):
             return {}
     return {"start": start} | ({"end": end} if end else {})

@@ -21,7 +21,7 @@ def key_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     """For each row of the table, its line and the text of each role, which is blank if the table lacks it."""
     keys = pd.DataFrame({"line": table.lines})
     for role in ("recording", "speaker", "rater", "group", "person", "code", "start", "end"):
-        cells = table[roles[role]] if role in roles else [""] * len(table)
+        cells = table.get(roles.get(role))
         # Recordings name files, which may differ by case alone.
         keys[role] = pd.Series(cells if role == "recording" else one_spelling(cells), dtype=str)
     return keys
@@ -62,9 +62,8 @@ def parse(
     rows: pd.DataFrame, sheet: Sheet, values: Values, nominal: Sequence[str]
 ) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]], list[StudyError]]:
     """The rows with their `value`, less those that cannot be placed; each categorical code's labels; problems."""
-    if absent := set(map(plain, nominal)) - {
-        plain(name) for name in [*rows["code"].unique(), *sheet.table.columns]
-    }:
+    known = set(map(plain, [*rows["code"].unique(), *sheet.table.columns]))
+    if absent := set(map(plain, nominal)) - known:
         raise StudyError(
             f"{sheet.table.name} has no code {listed(sorted(absent))}.",
             f"Its codes are {listed(rows['code'].unique())}.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -89,15 +90,8 @@ def open_sheet(
     for header in [*rated, *(roles[role] for role in ("start", "end") if role in roles)]:
         table.check_commas(header)
     descriptive = [h for h in table.columns if h in asked or (h in free and h not in rated)]
-    return Sheet(
-        table.labelled(descriptive, values.is_missing),
-        roles,
-        rated,
-        descriptive,
-        keys,
-        export.optional,
-        export.notes,
-    )
+    table = table.labelled(descriptive, values.is_missing)
+    return Sheet(table, roles, rated, descriptive, keys, export.optional, export.notes)
 
 
 def keyed(
@@ -108,29 +102,25 @@ def keyed(
     given = {role: header for role, header in export.columns.items() if header not in columns.values()}
     given |= {role: header for role, header in columns.items() if header or given.get(role) != role}
     if keys := [table.require(header) for header in fields_of(given.get("recording", ""))]:
-        table = with_names(table := table.labelled(keys, values.is_missing), given["recording"])
+        table = with_names(table.labelled(keys, values.is_missing), given["recording"])
     roles = find_roles(table, given, reserved=reserved)
     table = table.labelled(
         [roles[role] for role in roles.keys() - {"value", "start", "end"}], values.is_missing
     )
-    ids = {cell: recording_id(cell) for cell in set(table[roles["recording"]])}
-    table = table.adding({roles["recording"]: [ids[cell] for cell in table[roles["recording"]]]})
-    table = table.where([not SUMMARY.fullmatch(name) for name in table[roles["recording"]]])
+    first = roles["recording"]
+    ids = list(map(cache(recording_id), table[first]))
+    table = table.adding({first: ids}).where([not SUMMARY.fullmatch(name) for name in ids])
     table = table if "rater" in given else with_raters(table, roles)
     if "speaker" not in roles | given and "person" in roles and _several_people(table, roles):
         roles["speaker"] = roles["person"]
 
-    first = roles["recording"]
-    events = (
-        [export.event]
-        if export.event and export.event not in roles.values() and key(first) == "record"
-        else []
-    )
-    more = events or ([] if "recording" in columns else further_keys(table.without(reserved), roles))
-    if not more:
+    if export.event and export.event not in roles.values() and key(first) == "record":
+        keys = [first, export.event]
+    elif "recording" not in columns and (more := further_keys(table.without(reserved), roles)):
+        keys = [header for header in table.columns if header in (first, *more)]
+    else:
         return table, roles, keys or [first]
-    keys = [first, *more] if events else [header for header in table.columns if header in (first, *more)]
-    table = with_names(table := table.labelled(keys, values.is_missing), joining(keys))
+    table = with_names(table.labelled(keys, values.is_missing), joining(keys))
     if "group" not in roles | given and roles.get("person") not in keys:
         # What would have been one recording is one couple's, or one person's.
         roles["group"] = first
@@ -138,6 +128,5 @@ def keyed(
 
 
 def _several_people(table: Table, roles: Mapping[str, str]) -> bool:
-    recordings = table[roles["recording"]]
-    pairs = {pair for pair in zip(recordings, table[roles["person"]], strict=True) if all(pair)}
+    pairs = set(filter(all, table.rows([roles["recording"], roles["person"]])))
     return len(pairs) > len({recording for recording, _ in pairs})

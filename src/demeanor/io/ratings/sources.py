@@ -1,7 +1,6 @@
 """Ratings in any file, or in a folder of files, as one plain table."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -89,11 +88,8 @@ def with_raters(table: Table, roles: dict[str, str]) -> Table:
     for header in sorted(table.columns, key=lambda header: header != _EXPORT):
         if "rater" in roles or not (header == _EXPORT or key(header) in ("observation", "eventlog")):
             continue
-        pairs = list(zip(table[roles["recording"]], table[header], strict=True))
-        sources = defaultdict(set)
-        for recording, source in set(pairs):
-            sources[recording].add(source)
-        if any(len(found) > 1 for found in sources.values()):
+        pairs = table.rows([roles["recording"], header])
+        if len(set(pairs)) > table.n_distinct([roles["recording"]]):
             names = {pair: pair[1].replace(pair[0], "", 1).strip("/_-. ") or "first" for pair in set(pairs)}
             roles["rater"] = f"{header}, less the recording"
             table = table.adding({roles["rater"]: [names[pair] for pair in pairs]})

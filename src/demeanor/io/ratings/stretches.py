@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.io.cells import to_seconds
+from demeanor.io.cells import to_times, unit_of
 from demeanor.io.ratings.sheet import Sheet
-from demeanor.io.tables import unit_of
 
 # Two coders mark the same stretch if both its ends agree within this many seconds, and this share of its length.
 _NEAR, _NEAR_SHARE = 1.0, 0.2
@@ -18,12 +17,10 @@ def with_seconds(
     """Turn `start` and `end` into seconds, and leave out what has no place. Only a label may mark a point."""
     written = rows[["start", "end"]]
     headers = [sheet.roles.get(role, "") for role in ("start", "end")]
-    units = [unit_of(header) for header in headers]
+    unit = unit_of(headers[0]) or unit_of(headers[1]) or 1.0
     start, end = (
-        cells.map(
-            {c: to_seconds(c, unit=unit or units[0] or units[1] or 1.0) for c in cells.unique()}
-        ).astype(float)
-        for (_, cells), unit in zip(written.items(), units, strict=True)
+        pd.Series(to_times(header, written[role].tolist(), unit=unit), rows.index, dtype=float)
+        for header, role in zip(headers, ("start", "end"), strict=True)
     )
     if sheet.lasts:
         end = (start + end).round(6)
@@ -43,9 +40,8 @@ def snapped(rows: pd.DataFrame, rated: "pd.Series[bool]") -> tuple[pd.DataFrame,
     timed = rows[rated & rows["start"].notna()].sort_values(keys)
     times = timed[["start", "end"]].to_numpy(copy=True)
     head, seen = (None, None, 0.0, 0.0), dict[str, tuple[float, float]]()
-    for index, (recording, speaker, start, end, rater) in enumerate(
-        timed[[*keys, "rater"]].to_numpy().tolist()
-    ):
+    stretches = timed[[*keys, "rater"]].to_numpy().tolist()
+    for index, (recording, speaker, start, end, rater) in enumerate(stretches):
         near = max(start - head[2], abs(end - head[3])) <= min(_NEAR, _NEAR_SHARE * (end - start))
         if (recording, speaker) == head[:2] and near and seen.setdefault(rater, (start, end)) == (start, end):
             times[index] = head[2:]

@@ -22,21 +22,11 @@ _HEADERS = {
     "text": "text transcript transcription words word speech content annotation utterance sentence value",
 }
 _FILLER = {"id", "name", "label", "code", "no", "nr", "number"}
-_ASIDES = {
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "description",
-    "translation",
-    "date",
-    "path",
-    "file",
-    "type",
-}
+_ASIDES = {"note", "notes", "comment", "comments", "description", "translation"}
+_ASIDES |= {"date", "path", "file", "type"}
 
 
-def open_sheet(path: Path) -> tuple[Table, dict[str, str]]:
+def open_turn_table(path: Path) -> tuple[Table, dict[str, str]]:
     """The table, and the header for each role that it has."""
     table = read_table(
         path, lambda header: time_role(header) in ("start", "time"), error=RecordingError, lenient=True
@@ -57,23 +47,20 @@ def open_sheet(path: Path) -> tuple[Table, dict[str, str]]:
             for h in free
             if gists[h] == [word] or (word == "speaker" and word in gists[h])
         )
-        found |= {role: header} if (header := next(matches, None)) else {}
+        if header := next(matches, None):
+            found[role] = header
     return table, found
 
 
 def is_timed_table(path: Path) -> bool:
     """Whether it has a row of headers with a start, and is not about many recordings as ratings are."""
     try:
-        table, found = open_sheet(path)
+        table, found = open_turn_table(path)
     except RecordingError:
         return False
-    starts = cells_of(table, found, "start")
+    starts = table.get(found.get("start"))
     stamped = 2 * sum(math.isnan(to_seconds(cell)) for cell in starts) < len(starts)
-    return stamped and len(table.columns) > 1 and len(set(cells_of(table, found, "recording")) - {""}) <= 1
-
-
-def cells_of(table: Table, found: dict[str, str], role: str) -> list[str]:
-    return table[found[role]] if role in found else [""] * len(table)
+    return stamped and len(table.columns) > 1 and len(set(table.get(found.get("recording"))) - {""}) <= 1
 
 
 def tier_columns(file: TurnFile, table: Table, found: dict[str, str]) -> list[str]:

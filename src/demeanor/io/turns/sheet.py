@@ -3,13 +3,13 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from itertools import repeat
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn
-from demeanor.io.cells import SUMMARY, to_seconds, words
-from demeanor.io.tables import Table, listed, unit_of
-from demeanor.io.turns.columns import cells_of, open_sheet, tier_columns
+from demeanor.io.cells import SUMMARY, to_times, unit_of, words
+from demeanor.io.tables import Table, listed
+from demeanor.io.turns.columns import open_turn_table, tier_columns
 from demeanor.io.turns.contents import SPEAKING
 from demeanor.io.turns.script import Said, read_lines, timed
 from demeanor.io.turns.source import TurnFile
@@ -21,78 +21,62 @@ _LONG_TURN = 150
 
 
 def read_sheet(file: TurnFile) -> list[Tier]:
-    table, found = open_sheet(file.path)
+    table, found = open_turn_table(file.path)
     if "start" not in found:
         raise RecordingError(
             f"{table.name} has no column for when turns start; it has {listed(table.columns)}.",
             "Name the columns start, end, speaker and text.",
         )
     rows = defaultdict(list)
-    for row, name in enumerate(cells_of(table, found, "recording")):
+    for row, name in enumerate(table.get(found.get("recording"))):
         rows[name].append(row)
     table = table.take(sorted(file.own(rows)))
-    table = table.where([not SUMMARY.fullmatch(name) for name in cells_of(table, found, "speaker")])
+    table = table.where([not SUMMARY.fullmatch(name) for name in table.get(found.get("speaker"))])
     # Titles and remarks have no time at all.
-    edges = zip(*(table[found[role]] for role in ("start", "end", "duration") if role in found), strict=True)
-    labelled = zip(cells_of(table, found, "speaker"), cells_of(table, found, "text"), strict=True)
+    edges = table.rows(found[role] for role in ("start", "end", "duration") if role in found)
+    labelled = zip(table.get(found.get("speaker")), table.get(found.get("text")), strict=True)
     table = table.where([any(times) or all(said) for times, said in zip(edges, labelled, strict=True)])
     columns = tier_columns(file, table, found)
     places = [table.at([line]) for line in table.lines]
-    times = list(zip(*_times(table, found), strict=True))
-    speakers, texts = cells_of(table, found, "speaker"), cells_of(table, found, "text")
+    starts, ends = _times(table, found)
+    speakers, texts = table.get(found.get("speaker")), table.get(found.get("text"))
 
     if not columns and found.keys().isdisjoint({"speaker", "tier"}):
-        lines = [Line(place, text, *time) for place, text, time in zip(places, texts, times, strict=True)]
-        return by_speaker(read_lines(file, lines))
-    if times and times[0][1] is None:
-        return by_speaker(
-            timed(
-                file,
-                [
-                    Said(place, speaker, text, *time)
-                    for place, speaker, text, time in zip(places, speakers, texts, times, strict=True)
-                ],
-            )
-        )
+        return by_speaker(read_lines(file, list(map(Line, places, texts, starts, ends or repeat(None)))))
+    if starts and not ends:
+        return by_speaker(timed(file, list(map(Said, places, speakers, texts, starts))))
     tiers: dict[tuple[str, str], list[Turn]] = defaultdict(list)
-    names, behaviors = cells_of(table, found, "tier"), cells_of(table, found, "behavior")
+    names, behaviors = table.get(found.get("tier")), table.get(found.get("behavior"))
     # A coding program's log has speech as one behaviour among others. In a table of words, they are the turns' codes.
     logged = "text" not in found and (
         any(map(SPEAKING.fullmatch, behaviors)) or "subject" in words(found.get("speaker", ""))
     )
     several = len(set(behaviors)) > 1
-    for row, (place, (start, end)) in enumerate(zip(places, times, strict=True)):
+    for row, (place, start, end, speaker) in enumerate(zip(places, starts, ends, speakers, strict=True)):
         cells = [(header, table[header][row]) for header in columns if table[header][row]]
         for name, text in cells if columns else [(names[row], behaviors[row] if logged else texts[row])]:
             if logged and not SPEAKING.fullmatch(text):
-                name = f"{speakers[row]} ({found.get('behavior')}, coder)" if several else ""
-            turns = file.turn(
-                place,
-                start,
-                math.nan if end is None else end,
-                speakers[row],
-                "" if logged and not name else text,
-            )
-            tiers[name, speakers[row]] += turns
+                name = f"{speaker} ({found.get('behavior')}, coder)" if several else ""
+            tiers[name, speaker] += file.turn(place, start, end, speaker, "" if logged and not name else text)
     return [
         Tier(name or speaker, speaker, labels, spoken=not name) for (name, speaker), labels in tiers.items()
     ]
 
 
-def _times(table: Table, found: dict[str, str]) -> tuple[Sequence[float], Sequence[float | None]]:
-    """NaN where a cell is no time. The ends are None if the table has only starts."""
+def _times(table: Table, found: dict[str, str]) -> tuple[list[float], list[float]]:
+    """NaN where a cell is no time. There are no ends if the table has only starts."""
     opening, closing = found["start"], found.get("end") or found.get("duration")
-
-    def read(header: str, unit: float) -> list[float]:
+    for header in filter(None, (opening, closing)):
         table.check_commas(header)
-        return [to_seconds(cell, unit=unit_of(header) or unit) for cell in table[header]]
 
     def both(unit: float) -> tuple[list[float], list[float]]:
-        starts = read(opening, unit)
-        ends = read(closing, unit) if closing else [*starts[1:], math.nan][: len(starts)]
-        return starts, [
+        starts = to_times(opening, table[opening], unit=unit)
+        if not closing:
+            return starts, [*starts[1:], math.nan][: len(starts)]
+        ends = to_times(closing, table[closing], unit=unit)
+        return starts, ends if "end" in found else [
             round(a + b, 9) for a, b in zip(starts, ends, strict=True)
-        ] if closing and "end" not in found else ends
+        ]
 
     stated = unit_of(opening) or unit_of(closing or "")
     starts, ends = both(stated or 1.0)
@@ -104,4 +88,4 @@ def _times(table: Table, found: dict[str, str]) -> tuple[Sequence[float], Sequen
                 f"Rename the column {opening!r} to start_ms for milliseconds, or to start_s for seconds.",
             )
         starts, ends = both(0.001)  # Whisper's TSV
-    return starts, ends if closing else [None] * len(starts)
+    return starts, ends if closing else []
