@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 from demeanor.core.keys import file_key
 from demeanor.io.atomic import write_shared
@@ -11,19 +11,31 @@ from demeanor.io.atomic import write_shared
 PREFIX = ".demeanor"
 
 
+class Entry(NamedTuple):
+    """`key` is of what the file was made from. It is ours if it still has this `stamp`, or one of the `hashes`."""
+
+    key: str | None = None
+    stamp: tuple[int, int] = (0, 0)
+    hashes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, path: Path, key: str | None) -> Self:
+        return cls(key, _stamp(path), (file_key(path),))
+
+
 @dataclass
 class Ledger:
-    """One command's files. An entry is the key of what the file was made from, its size, its time, and its hashes.
+    """One command's files.
 
     A `shared` run has a ledger of its own, so that its files are known to hold no audio, words or paths.
     """
 
     path: Path
-    entries: dict[str, list[Any]] = field(default_factory=dict)
+    entries: dict[str, Entry] = field(default_factory=dict)
 
     @classmethod
     def of(cls, folder: Path, command: str, *, shared: bool = False) -> Self:
-        return cls.read(folder / f"{PREFIX}-{command}{'.shared' * shared}.json")
+        return cls.read(folder / f"{PREFIX}-{command}{'.shared' if shared else ''}.json")
 
     @classmethod
     def all_in(cls, folder: Path) -> list[Self]:
@@ -33,13 +45,14 @@ class Ledger:
     def read(cls, path: Path) -> Self:
         """Without names that lead out of its folder. A damaged ledger claims nothing."""
         try:
-            entries = json.loads(path.read_bytes()).items()
-        except (FileNotFoundError, NotADirectoryError, ValueError, AttributeError):
+            entries = {
+                name: Entry(key, (size, time), tuple(hashes))
+                for name, (key, size, time, *hashes) in json.loads(path.read_bytes()).items()
+                if not Path(name).anchor and ".." not in Path(name).parts
+            }
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, AttributeError):
             return cls(path)
-        return cls(
-            path,
-            {name: each for name, each in entries if not ((at := Path(name)).anchor or ".." in at.parts)},
-        )
+        return cls(path, entries)
 
     @property
     def shared(self) -> bool:
@@ -48,12 +61,15 @@ class Ledger:
     def wrote(self, name: str) -> bool:
         """Whether the file is there, just as this command wrote it."""
         entry, path = self.entries.get(name), self.path.parent / name
-        return bool(entry and path.is_file() and (entry[1:3] == stamp(path) or file_key(path) in entry[3:]))
+        return bool(
+            entry and path.is_file() and (entry.stamp == _stamp(path) or file_key(path) in entry.hashes)
+        )
 
     def save(self) -> None:
-        write_shared(self.path, json.dumps(self.entries).encode())
+        rows = {name: [key, *stamp, *hashes] for name, (key, stamp, hashes) in self.entries.items()}
+        write_shared(self.path, json.dumps(rows).encode())
 
 
-def stamp(path: Path) -> list[int]:
+def _stamp(path: Path) -> tuple[int, int]:
     stat = path.stat()
-    return [stat.st_size, stat.st_mtime_ns]
+    return stat.st_size, stat.st_mtime_ns

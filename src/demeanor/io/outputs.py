@@ -9,9 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from demeanor.core.errors import DemeanorError
-from demeanor.core.keys import file_key
 from demeanor.io.atomic import DRAFT, draft_beside, remove_drafts
-from demeanor.io.ledger import PREFIX, Ledger, stamp
+from demeanor.io.ledger import PREFIX, Entry, Ledger
 from demeanor.io.tables import listed
 
 EDITED = "edited"
@@ -30,7 +29,7 @@ class Draft:
 
     def needs(self, name: str, key: str) -> bool:
         """Whether this file must be written. If `out` has it, made from `key` and untouched since, it stays."""
-        if self._before.entries.get(name, [None])[0] == key and self._before.wrote(name):
+        if self._before.entries.get(name, Entry()).key == key and self._before.wrote(name):
             self._after.entries[name] = self._before.entries[name]
             return False
         self._keys[name] = key
@@ -41,7 +40,7 @@ class Draft:
         before, after, written = self._before, self._after, _names_in(self.path)
         check_writable(self.out, written)
         for name in written:
-            after.entries[name] = [self._keys.get(name), *stamp(self.path / name), file_key(self.path / name)]
+            after.entries[name] = Entry.of(self.path / name, self._keys.get(name))
         ledgers = Ledger.all_in(self.out)
         others = [ledger for ledger in ledgers if ledger.path not in (before.path, self._twin.path)]
         outdated = {*before.entries, *self._twin.entries} - {*after.entries}
@@ -51,10 +50,11 @@ class Draft:
         kept = self.out / EDITED / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self.path.name[-4:]}"
 
         # A run that is killed while the files move leaves old ones or new ones, and both must be known as ours.
-        both = {
-            name: [None, *before.entries.get(name, [0] * 3)[1:], *after.entries[name][3:]] for name in written
-        }
-        Ledger(before.path, before.entries | both).save()
+        both = Ledger(before.path, dict(before.entries))
+        for name in written:
+            old = before.entries.get(name, Entry())
+            both.entries[name] = Entry(None, old.stamp, old.hashes + after.entries[name].hashes)
+        both.save()
         _move_all(
             [(self.out / name, (kept if name in edited else self.path / DRAFT) / name) for name in displaced]
             + [(self.path / name, self.out / name) for name in written]
