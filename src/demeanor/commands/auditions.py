@@ -57,7 +57,7 @@ def fitting_roles(
     try:
         return role_names(turns, roles), None
     except RecordingError as error:
-        return {}, Problem(recording, error.problem, error.remedy)
+        return {}, Problem.of(error, recording)
 
 
 def telling_stretches(alone: Spans) -> Spans:

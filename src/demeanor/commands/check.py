@@ -55,7 +55,7 @@ def _problems(batch: Batch, ratings: "AnyTable | None", options: StudyOptions) -
             Confounds.of(study, as_names(options.get("confounds")))
     except StudyError as unusable:
         faults = [unusable]
-    return problems + [Problem("", fault.problem, fault.remedy) for fault in faults]
+    return problems + list(map(Problem.of, faults))
 
 
 @contextmanager

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
 from demeanor.core.recording import Recording
 from demeanor.core.spans import Spans
@@ -36,6 +37,10 @@ class Problem(NamedTuple):
     recording: str
     problem: str
     remedy: str
+
+    @classmethod
+    def of(cls, error: DemeanorError, recording: str = "") -> Self:
+        return cls(recording, error.problem, error.remedy)
 
 
 class Note(NamedTuple):

@@ -20,12 +20,12 @@ from demeanor.io.clock import runs
 from demeanor.io.damage import Packets, find_damage
 from demeanor.io.names import CLOSED
 
-__all__ = ["MAX_CHANNELS", "Audio", "holds_sound", "open_audio", "open_media", "read_samples"]
+__all__ = ["LOWEST_RATE", "MAX_CHANNELS", "Audio", "holds_sound", "open_audio", "open_media", "read_samples"]
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
 # In Hz. A header that says less would blow a small file up to days of sound.
-_LOWEST_RATE, _HIGHEST_RATE = 4_000, 768_000
+LOWEST_RATE, _HIGHEST_RATE = 4_000, 768_000
 _BLOCK = 2**16
 # WAV otherwise comes in packets so small that handling them costs ten times as much as reading them.
 _LARGE_PACKETS = {"max_size": str(2**17), "max_probe_packets": "1"}
@@ -164,10 +164,10 @@ def _without_wild_samples(block: Floats) -> Floats:
 def _resampled(path: Path, frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Floats]:
     """Blocks at `RATE`, shape (n_samples, n_channels), from frames of one format."""
     first = next(frames)
-    if not _LOWEST_RATE <= first.rate <= _HIGHEST_RATE:
+    if not LOWEST_RATE <= first.rate <= _HIGHEST_RATE:
         raise RecordingError(
             f"{path.name} states a sample rate of {first.rate:,} Hz; "
-            f"recordings of speech have {_LOWEST_RATE:,} to {_HIGHEST_RATE:,}.",
+            f"recordings of speech have {LOWEST_RATE:,} to {_HIGHEST_RATE:,}.",
             _EXPORT_AGAIN,
         )
     to_float = av.AudioResampler("flt", layout)

@@ -12,9 +12,7 @@ from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE, Signal
 from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
 from demeanor.io.channels import side_by_side
-
-PER_PERSON = ".speakers"
-"""A folder named `c012.speakers` is the recording `c012`, with a file per person, named for that person."""
+from demeanor.io.names import PER_PERSON
 
 _SLOW_RATE = 3200
 # In seconds: how much of each file is searched, and the pieces, short enough that two clocks do not drift apart.

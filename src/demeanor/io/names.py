@@ -8,16 +8,24 @@ from collections.abc import Sequence
 from demeanor.core.names import spelled
 
 _SOUND = (
-    ".aac .ac3 .aif .aifc .aiff .amr .au .caf .dss .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .qta .sph"
+    ".aac .ac3 .aif .aifc .aiff .amr .au .caf .dss .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .qta .sph "
+    ".w64 .wav .wma"
 )
-_SOUND += " .w64 .wav .wma"
 _VIDEO = ".3gp .asf .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv"
 CLOSED = frozenset({".ds2", ".dvf", ".msv"})
 """Dictation formats that only their makers' programs decode."""
 MEDIA = frozenset(f"{_SOUND} {_VIDEO}".split()) | CLOSED
 NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\0-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 """As Windows has it, since results are passed from one system to another."""
-_OF_FILES = MEDIA | {".eaf", ".textgrid", ".opf", ".speakers"}
+PER_PERSON = ".speakers"
+"""A folder named `c012.speakers` is the recording `c012`, with a file per person, named for that person."""
+ROLES_FILE = "roles.csv"
+_OF_FILES = MEDIA | {".eaf", ".textgrid", ".opf", PER_PERSON}
+
+
+def is_hidden(name: str) -> bool:
+    """Whether the file is the system's, or the lock that Office keeps beside an open one."""
+    return name.startswith((".", "~$"))
 
 
 def recording_id(written: str) -> str:

@@ -12,8 +12,8 @@ from demeanor.core.recording import Recording
 from demeanor.core.workbench import OWN_FOLDER
 from demeanor.io import turns
 from demeanor.io.audio import holds_sound
-from demeanor.io.microphones import PER_PERSON, open_recording
-from demeanor.io.names import MEDIA, NOT_A_FILE_NAME
+from demeanor.io.microphones import open_recording
+from demeanor.io.names import MEDIA, NOT_A_FILE_NAME, PER_PERSON, ROLES_FILE, is_hidden
 from demeanor.io.outputs import written_by
 from demeanor.io.tables import listed
 
@@ -57,16 +57,10 @@ def passed_over(
     sources: Sequence[Path], recordings: Sequence[Recording], known: Collection[Path] = ()
 ) -> list[str]:
     """A note on the files in these folders that belong to no recording, if there are any but the `known`."""
-    used = {file for recording in recordings for file in recording.files} | {
-        path.absolute() for path in known
-    }
-    folders = [
-        Path(source).absolute()
-        for source in sources
-        if source.is_dir() and not (source / "wav.scp").is_file()
-    ]
+    used = {*map(Path.absolute, known), *(file for recording in recordings for file in recording.files)}
+    folders = [source.absolute() for source in sources if source.is_dir() and not _is_kaldi(source)]
     entries = (entry for folder in folders for place in _entries(folder) for entry in _within(place))
-    names = [entry.name for entry in entries if entry not in used and entry.name != "roles.csv"]
+    names = [entry.name for entry in entries if entry not in used and entry.name != ROLES_FILE]
     note = f"These files were passed over, as neither a recording nor its turns: {listed(names, most=20)}."
     return [note] if names else []
 
@@ -76,7 +70,7 @@ def _recordings(sources: Sequence[Path], audio: bool) -> Iterator[Recording]:
     for source in dict.fromkeys(sources):
         if not source.exists():
             raise StudyError(f"{source} does not exist.", "Check the path.")
-        if (source / "wav.scp").is_file():
+        if _is_kaldi(source):
             yield from _from_kaldi(source, audio)
         else:
             found = [source] if not source.is_dir() else _sounds(source) if audio else _turn_files(source)
@@ -86,21 +80,25 @@ def _recordings(sources: Sequence[Path], audio: bool) -> Iterator[Recording]:
     for place in places.values():
         by_folder[place.parent].append(place)
     for folder, found in by_folder.items():
-        if not audio:
+        if audio:
+            yield from _with_transcripts(found, _visible(folder))
+        else:
             for name, (first, *others) in _by_recording(found, ()).items():
                 yield Recording(name, (), first, others=tuple(others))
-            continue
-        stems = {
-            _id(entry).casefold()
-            for entry in _visible(folder)
-            if entry.suffix.lower() in (*MEDIA, PER_PERSON)
-        }
-        beside = [file for file in _visible(folder) if file.suffix.lower() in turns.SUFFIXES]
-        transcripts = {name.casefold(): files for name, files in _by_recording(beside, stems).items()}
-        for place in found:
-            files = transcripts.get(_id(place).casefold(), [])
-            paths = tuple(filter(_is_sound, _within(place))) if place.is_dir() else (place,)
-            yield Recording(_id(place), paths, next(iter(files), None), others=tuple(files[1:]))
+
+
+def _with_transcripts(sounds: Sequence[Path], beside: Sequence[Path]) -> Iterator[Recording]:
+    stems = {_id(entry).casefold() for entry in beside if entry.suffix.lower() in (*MEDIA, PER_PERSON)}
+    turn_files = [file for file in beside if file.suffix.lower() in turns.SUFFIXES]
+    transcripts = {name.casefold(): files for name, files in _by_recording(turn_files, stems).items()}
+    for place in sounds:
+        files = transcripts.get(_id(place).casefold(), [])
+        paths = tuple(filter(_is_sound, _within(place))) if place.is_dir() else (place,)
+        yield Recording(_id(place), paths, next(iter(files), None), others=tuple(files[1:]))
+
+
+def _is_kaldi(folder: Path) -> bool:
+    return (folder / "wav.scp").is_file()
 
 
 def _from_kaldi(folder: Path, audio: bool) -> Iterator[Recording]:
@@ -108,7 +106,7 @@ def _from_kaldi(folder: Path, audio: bool) -> Iterator[Recording]:
         if NOT_A_FILE_NAME.search(name):
             problem = f"{folder / 'wav.scp'}: the id {name!r} cannot be the name of a result file."
             raise StudyError(problem, "Use ids of letters, digits and dashes, other than CON or NUL.")
-        yield Recording(name, (path.absolute(),) * audio, turns=tuple(found))
+        yield Recording(name, (path.absolute(),) if audio else (), turns=tuple(found))
 
 
 def _sounds(folder: Path) -> list[Path]:
@@ -175,4 +173,4 @@ def _within(place: Path) -> list[Path]:
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
+    return sorted(entry for entry in folder.iterdir() if not is_hidden(entry.name))

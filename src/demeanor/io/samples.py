@@ -11,9 +11,7 @@ from numpy.typing import ArrayLike
 from demeanor.core.errors import RecordingError
 from demeanor.core.options import AnyPath
 from demeanor.core.signal import RATE
-from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
-
-_LOWEST_RATE = 4000
+from demeanor.io.audio import LOWEST_RATE, MAX_CHANNELS, Audio, open_audio
 
 
 def open_sound(sound: AnyPath | ArrayLike, rate: int | None) -> Audio:
@@ -23,9 +21,9 @@ def open_sound(sound: AnyPath | ArrayLike, rate: int | None) -> Audio:
         if audio.damage:
             warnings.warn(audio.damage, stacklevel=4)
         return audio
-    if rate is None or rate < _LOWEST_RATE:
+    if rate is None or rate < LOWEST_RATE:
         raise RecordingError(
-            f"Samples need a rate of {_LOWEST_RATE} Hz or more.", "Give it, as in rate=44100."
+            f"Samples need a rate of {LOWEST_RATE} Hz or more.", "Give it, as in rate=44100."
         )
     samples = np.atleast_2d(sound)
     samples = samples.T if samples.shape[0] < samples.shape[1] else samples

@@ -1,6 +1,7 @@
 """What a person can change. Each function takes what the tab saw as `was`, and saves nothing if that is outdated."""
 
 import math
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,14 @@ from demeanor.core.settings import typed
 from demeanor.core.turns import Turn, Turns
 from demeanor.core.workbench import CORRECTIONS, REVIEWS, SETTINGS
 from demeanor.io.cells import cleaned, to_number, to_text
+from demeanor.io.names import ROLES_FILE
 from demeanor.speakers.roles import apply_roles, format_stretches, roles_by_id
 from demeanor.workbench.edits import expect, put, rows_in
 from demeanor.workbench.folder import Folder
 from demeanor.workbench.survey import Survey
+
+# Tried before saving, so that a value that cannot be read is refused.
+_PARSED_LATER: dict[str, Callable[[str], object]] = {"columns": as_pairs, "scale": as_range}
 
 
 def setting(folder: Folder, *, name: str, value: str, was: str) -> None:
@@ -23,9 +28,10 @@ def setting(folder: Folder, *, name: str, value: str, was: str) -> None:
     if value := cleaned(value):
         if isinstance(option := typed(folder.path, name, value), Path):
             folder.inside(option)
-        {"columns": as_pairs, "scale": as_range}.get(name, str)(value)
+        if parse := _PARSED_LATER.get(name):
+            parse(value)
     said = f"Set {name.replace('_', ' ')} to {value}" if value else f"Cleared {name.replace('_', ' ')}"
-    put(folder, folder.path / SETTINGS, {"option": name}, [{"value": value}] * bool(value), said)
+    put(folder, folder.path / SETTINGS, {"option": name}, [{"value": value}] if value else [], said)
 
 
 def names(folder: Folder, *, recording: str, roles: list[str], was: list[list[str]]) -> None:
@@ -53,7 +59,7 @@ def _place_of_roles(folder: Folder, recording: str) -> tuple[Path, str]:
         for written in dict.fromkeys(row["recording"] for row in rows_in(path, {})):
             if written == recording or recording in roles_by_id({written: []}, [recording]):
                 return path, written
-    return folder.path / "roles.csv", recording
+    return folder.path / ROLES_FILE, recording
 
 
 def correction(
@@ -75,13 +81,8 @@ def correction(
     }
     done = "corrected the words" if what == "words" else f"{value or 'nobody'} speaks"
     said = f"{recording}: {done} at {int(start) // 60}:{int(start) % 60:02}"
-    put(
-        folder,
-        folder.path / CORRECTIONS,
-        {"made": datetime.now().isoformat(" ", "microseconds")},
-        [row],
-        said,
-    )
+    slot = {"made": datetime.now().isoformat(" ", "microseconds")}
+    put(folder, folder.path / CORRECTIONS, slot, [row], said)
 
 
 def review(folder: Folder, *, case: dict[str, Any], code: str, coder: str, value: str, was: str) -> None:
@@ -102,8 +103,9 @@ def review(folder: Folder, *, case: dict[str, Any], code: str, coder: str, value
     slot |= {"code": code, "coder": cleaned(coder)}
     expect(was == "".join(row["value"] for row in rows_in(folder.path / REVIEWS, slot)))
     said = f"{' '.join(filter(None, [slot['recording'], slot['speaker']]))}: {code} is {value or 'unrated'}"
-    stretches = _stretches(Survey(folder).edited(slot["recording"]).turns, slot["speaker"])
-    put(folder, folder.path / REVIEWS, slot, [{"value": value, "stretches": stretches}] * bool(value), said)
+    turns = Survey(folder).edited(slot["recording"]).turns
+    row = {"value": value, "stretches": _stretches(turns, slot["speaker"])}
+    put(folder, folder.path / REVIEWS, slot, [row] if value else [], said)
 
 
 def _stretches(turns: Turns, speaker: str) -> str:

@@ -14,6 +14,8 @@ from demeanor.core.recording import Recording
 from demeanor.core.settings import read_settings, settings_of
 from demeanor.core.workbench import CORRECTIONS, OWN_FOLDER, REVIEWS, SETTINGS
 from demeanor.io.atomic import write_shared
+from demeanor.io.names import ROLES_FILE, is_hidden
+from demeanor.io.ratings.sources import SUFFIXES
 from demeanor.io.workbooks import SPSS, WORKBOOKS
 from demeanor.listening.batch import Batch
 from demeanor.listening.sound import stamp
@@ -21,7 +23,6 @@ from demeanor.listening.sound import stamp
 Value = TypeVar("Value")
 RESULTS, EVALUATION, MODEL, SHARE = OUTPUTS = "results", "evaluation", "model", "to-share"
 _SHEETS = (".csv", ".tsv", *WORKBOOKS, *SPSS)
-_CODERS_FILES = (*_SHEETS, ".eaf", ".textgrid", ".txt")
 _remembered: dict[object, tuple[object, Any]] = {}
 
 
@@ -48,9 +49,13 @@ class Folder:
             raise StudyError(f"{path.name} lies outside the study.", f"Copy it into {self.path}.")
         return path
 
-    def state_file(self, name: str) -> Path:
+    @property
+    def state_folder(self) -> Path:
         """For what jobs leave for the screens. All of it can be made again."""
-        return self.own / ".state" / f"{name}.json"
+        return self.own / ".state"
+
+    def state_file(self, name: str) -> Path:
+        return self.state_folder / f"{name}.json"
 
     def state(self, name: str) -> Any:
         try:
@@ -79,6 +84,10 @@ class Folder:
     def sheet(self) -> Path | None:
         return self.inside(self.path / self.settings["ratings"]) if "ratings" in self.settings else None
 
+    @property
+    def model(self) -> Path | None:
+        return self.own / MODEL if (self.own / MODEL / "model.json").exists() else None
+
     @cached_property
     def sheets(self) -> list[str]:
         """What might hold the ratings: each table that is no recording's turns, and each folder of several files."""
@@ -88,12 +97,11 @@ class Folder:
             free = [
                 Path(parent, name)
                 for name in sorted(files)
-                if name.lower().endswith(_CODERS_FILES)
-                and not name.startswith((".", "~$"))
-                and name != "roles.csv"
+                if name.lower().endswith(SUFFIXES) and not is_hidden(name) and name != ROLES_FILE
                 if f"{parent}{os.sep}{name}" not in used
             ]
-            found += [Path(parent)] * (len(free) > 1 and Path(parent) != self.path)
+            if len(free) > 1 and Path(parent) != self.path:
+                found.append(Path(parent))
             found += [file for file in free if file.suffix.lower() in _SHEETS]
         return [path.relative_to(self.path).as_posix() for path in found]
 
@@ -116,7 +124,7 @@ class Folder:
         return key_of(source_key(), self._inputs, _contents(more))
 
     def progress_of(self, job: str) -> str:
-        """ "none" if it has never finished, and otherwise "current" or "outdated"."""
+        """One of "none", if it has never finished, "current" and "outdated"."""
         if not (done := self.state(f"done-{job}")):
             return "none"
         return "current" if done["key"] == self.key(job) else "outdated"

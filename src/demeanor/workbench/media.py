@@ -27,13 +27,15 @@ def sound_of(survey: Survey, name: str) -> Path:
     recording, playback, content = survey.playable(name)
     if playback.sound:
         return recording.paths[0]
-    for copy in (survey.folder.own / place / copy_name(content) for place in (RESULTS, ".state")):
-        if survey.folder.inside(copy).is_file():
+    folder = survey.folder
+    reported, own = (place / copy_name(content) for place in (folder.own / RESULTS, folder.state_folder))
+    for copy in (reported, own):
+        if folder.inside(copy).is_file():
             return copy
     with _copying:
-        if not copy.is_file():
-            write_copy(recording, copy)
-    return copy
+        if not own.is_file():
+            write_copy(recording, own)
+    return own
 
 
 def film(path: Path, start: float, *, playing: bool) -> Iterator[bytes]:

@@ -1,18 +1,17 @@
 """The study's own screen: its recordings, its sheet, how each was read, and what is wrong."""
 
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from demeanor.commands.auditions import rated_names
 from demeanor.core.conversation import Problem
-from demeanor.core.errors import DemeanorError, StudyError
-from demeanor.core.options import RecordingOptions, SheetOptions, as_names, as_pairs, described
+from demeanor.core.errors import DemeanorError
+from demeanor.core.options import RecordingOptions, SheetOptions, described
 from demeanor.core.settings import SETTABLE
 from demeanor.io.ratings import ROLES
-from demeanor.io.ratings.sheet import open_sheet
+from demeanor.io.ratings.choices import Choices
+from demeanor.io.ratings.layout import find_layout
 from demeanor.io.ratings.sources import open_export
-from demeanor.io.ratings.values import Values
 from demeanor.report.page import Data
 from demeanor.study.sheet import Sheet
 from demeanor.workbench.edits import recent
@@ -23,15 +22,16 @@ _PREVIEW_ROWS, _MOST_CHANGES = 4, 200
 _GROUPS = {"recordings": RecordingOptions, "sheet": SheetOptions}
 
 
-class Reading(NamedTuple):
+@dataclass
+class Reading:
     """How the sheet is read. `columns` has each header's first cells, and `roles` the header for each role."""
 
-    columns: list[tuple[str, list[str]]]
-    roles: dict[str, str]
-    rated: dict[str, list[str]]
-    coders: list[str]
-    notes: list[str]
-    problems: list[Problem]
+    columns: list[tuple[str, list[str]]] = field(default_factory=list)
+    roles: dict[str, str] = field(default_factory=dict)
+    rated: dict[str, list[str]] = field(default_factory=dict)
+    coders: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
 
 def overview(folder: Folder) -> Data:
@@ -41,7 +41,7 @@ def overview(folder: Folder) -> Data:
     try:
         folder.batch.listener()
     except DemeanorError as error:
-        problems.insert(0, Problem("", error.problem, error.remedy))
+        problems.insert(0, Problem.of(error))
     recordings = [
         {
             "id": each.id,
@@ -89,35 +89,25 @@ def _unnamed(survey: Survey, reading: Reading) -> int:
 
 def sheet_reading(folder: Folder) -> Reading:
     """As much as can be read, so that a person can choose the columns that settle the rest."""
-
-    def read() -> Reading:
-        reading = Reading([], {}, {}, [], [], [])
-        try:
-            if folder.sheet is None:
-                return reading
-            with suppress(DemeanorError):
-                _preview(folder.sheet, folder.options, reading)
-            ratings, faults = Sheet(folder.sheet, folder.options).inspect(ids)
-            reading.rated.update(rated_names(ratings.attributes))
-            reading.coders.extend(filter(None, ratings.rows["rater"].unique()))
-            reading.notes.extend(ratings.notes)
-        except DemeanorError as error:
-            faults = [StudyError(error.problem, error.remedy)]
-        reading.problems.extend(Problem("", fault.problem, fault.remedy) for fault in faults)
-        return reading
-
     ids = [each.id for each in folder.recordings]
-    return remembered("sheet", (ids, folder.settings, folder.sheet_stamps), read)
+    return remembered("sheet", (ids, folder.settings, folder.sheet_stamps), lambda: _read(folder, ids))
 
 
-def _preview(sheet: Path, options: SheetOptions, reading: Reading) -> None:
-    columns, codes, nominal = (
-        as_pairs(options.get("columns")),
-        as_names(options.get("codes")),
-        as_names(options.get("nominal")),
-    )
-    table = open_export(sheet, columns, ()).table
-    reading.columns.extend((header, cells[:_PREVIEW_ROWS]) for header, cells in table.columns.items())
-    reading.roles.update(
-        open_sheet(sheet, columns, codes, (), nominal, Values(as_names(options.get("missing")))).roles
-    )
+def _read(folder: Folder, ids: list[str]) -> Reading:
+    reading = Reading()
+    try:
+        if folder.sheet is None:
+            return reading
+        with suppress(DemeanorError):
+            choices = Choices.of(folder.options)
+            table = open_export(folder.sheet, choices.columns, ()).table
+            reading.columns = [(header, cells[:_PREVIEW_ROWS]) for header, cells in table.columns.items()]
+            reading.roles = find_layout(folder.sheet, choices).roles
+        ratings, faults = Sheet(folder.sheet, folder.options).inspect(ids)
+    except DemeanorError as error:
+        reading.problems = [Problem.of(error)]
+        return reading
+    reading.rated, reading.notes = rated_names(ratings.attributes), ratings.notes
+    reading.coders = list(filter(None, ratings.rows["rater"].unique()))
+    reading.problems = list(map(Problem.of, faults))
+    return reading

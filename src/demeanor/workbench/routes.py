@@ -21,6 +21,7 @@ from starlette.responses import (
 )
 from starlette.routing import Route
 
+from demeanor.core.conversation import Problem
 from demeanor.core.errors import DemeanorError, in_plain_words
 from demeanor.core.settings import SETTABLE
 from demeanor.io.cells import to_number
@@ -106,8 +107,7 @@ def routes(path: Path, jobs: Jobs) -> list[Route]:
 
 
 def _problem(error: Exception) -> Data:
-    plain = in_plain_words(error)
-    return {"recording": "", "problem": plain.problem, "remedy": plain.remedy}
+    return Problem.of(in_plain_words(error))._asdict()
 
 
 def _film(folder: Folder, id: str, at: str, playing: str = "") -> Response:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from demeanor.core.conversation import Problem
 from demeanor.core.errors import RecordingError
 from demeanor.core.workbench import REVIEWS
 from demeanor.report.analysis import SAMPLES, page_of, turn_data
@@ -56,7 +57,7 @@ def recording(folder: Folder, id: str) -> Data:
     try:
         speakers = survey.edited(id)
     except RecordingError as error:
-        speakers, problems = found, [{"recording": id, "problem": error.problem, "remedy": error.remedy}]
+        speakers, problems = found, [Problem.of(error, id)._asdict()]
     names, turns = sorted(speakers.turns.speakers), turn_data(speakers.turns)
     if [row["speaker"] for row in page.get("speakers", ())] != names or page["turns"] != turns:
         page |= {"speakers": [{"speaker": name} for name in names], "turns": turns, "problems": problems}

@@ -92,11 +92,8 @@ def _guarded(app: ASGIApp, port: int, key: str) -> ASGIApp:
             await send(message)
 
         headers, given = Headers(scope=scope), scope["path"].lstrip("/").partition("/")[0]
-        host = headers.get("host")
-        ours = host in (f"{_HOST}:{port}", f"localhost:{port}") and headers.get("origin") in (
-            None,
-            f"http://{host}",
-        )
+        host, origin = headers.get("host"), headers.get("origin")
+        ours = host in (f"{_HOST}:{port}", f"localhost:{port}") and origin in (None, f"http://{host}")
         refusal = PlainTextResponse("Use the whole address that `demeanor open` printed.", 403)
         allowed = ours and secrets.compare_digest(given.encode(errors="replace"), key.encode())
         await (app if allowed else refusal)(scope, receive, with_headers)

@@ -20,6 +20,8 @@ from demeanor.speakers.roles import format_stretches
 from demeanor.speakers.speakers import Speakers
 from demeanor.workbench.folder import Folder, remembered
 
+_TURNS = "turns"
+
 
 def take_survey(folder: Folder, people: pd.DataFrame | None) -> None:
     """`people` are a sheet's attributes. `check` reports the recordings that fail here."""
@@ -35,9 +37,8 @@ def take_survey(folder: Folder, people: pd.DataFrame | None) -> None:
         facts[card.recording]["cards"].append(vars(card))
     folder.save_state("survey", facts)
     # The words of someone who has withdrawn must not stay behind.
-    for path in {*folder.state_file(_turns_of("")).parent.glob("*")} - {
-        folder.state_file(_turns_of(name)) for name in facts
-    }:
+    current = {folder.state_file(_turns_of(name)) for name in facts}
+    for path in set(folder.state_folder.glob(f"{_TURNS}/*")) - current:
         path.unlink()
 
 
@@ -58,7 +59,7 @@ def _unheard(recording: str) -> StudyError:
 
 
 def _turns_of(recording: str) -> str:
-    return f"turns/{key_of(recording)}"
+    return f"{_TURNS}/{key_of(recording)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +104,10 @@ class Survey:
             or len(given) < len(roles)
             or set(given.values()) & (set(voices.values()) - given.keys())
         ):
-            fit = lambda: fitting_roles(name, self.found(name).turns, roles)  # noqa: E731
-            given, misfit = remembered(("roles", name), (self._stamp, repr(roles)), fit)
+            inputs = self._stamp, repr(roles)
+            given, misfit = remembered(
+                ("roles", name), inputs, lambda: fitting_roles(name, self.found(name).turns, roles)
+            )
         return [
             card | {"role": given.get(card["speaker"], ""), "misfit": misfit and misfit.problem}
             for card in cards
@@ -114,13 +117,15 @@ class Survey:
         """What the player needs of it."""
         facts, query = self.facts[name], urlencode({"id": name})
         playback, audible = Playback(*facts["playback"]), not self.folder.options.get("no_audio")
-        media = media_data(facts["seconds"], playback, [f"sound?{query}"] * audible)
+        media = media_data(facts["seconds"], playback, [f"sound?{query}"] if audible else [])
         film = playback.filmed and not playback.picture and f"film?{query}"
         return {"id": name, "seconds": facts["seconds"], "media": media | {"film": film}}
 
     def playable(self, name: str) -> tuple[Recording, Playback, str]:
         """The recording, what browsers make of it, and the hash of its sound."""
         recording = self.recording(name)
-        if not [*map(self.folder.inside, recording.paths)]:
+        if not recording.paths:
             raise RecordingError(f"{name} has no sound.", "Add its recording.")
+        for path in recording.paths:
+            self.folder.inside(path)
         return recording, Playback(*self.facts[name]["playback"]), self.facts[name]["content"]

@@ -23,9 +23,9 @@ def listen(folder: Folder) -> Data:
     with suppress(DemeanorError):
         ratings = Sheet(_sheet(folder), folder.options).read(folder.batch.ids)
     take_survey(folder, ratings.attributes if ratings else None)
-    analysis = demeanor.analyze(folder.path, out=folder.own / RESULTS, model=_model(folder))
-    shutil.rmtree(folder.own / ".state" / "audio", ignore_errors=True)
-    if model := _model(folder):
+    analysis = demeanor.analyze(folder.path, out=folder.own / RESULTS, model=folder.model)
+    shutil.rmtree(folder.state_folder / "audio", ignore_errors=True)
+    if model := folder.model:
         folder.save_state("review", least_sure(folder, model, analysis, ratings))
     problems = records(demeanor.check(folder.path, folder.sheet if ratings else None))
     problems += [each for each in records(analysis.problems) if each not in problems]
@@ -49,7 +49,7 @@ def train(folder: Folder) -> Data:
 
 def share(folder: Folder) -> Data:
     out = folder.own / SHARE
-    demeanor.analyze(folder.path, out=out / RESULTS, model=_model(folder), share=True)
+    demeanor.analyze(folder.path, out=out / RESULTS, model=folder.model, share=True)
     if folder.progress_of("evaluate") != "none":
         demeanor.evaluate(folder.path, _sheet(folder), out=out / EVALUATION, share=True)
     return {}
@@ -76,7 +76,3 @@ def _sheet(folder: Folder) -> Path:
             "There are no ratings.", "Put your sheet in the study's folder, and choose it as --ratings."
         )
     return folder.sheet
-
-
-def _model(folder: Folder) -> Path | None:
-    return folder.own / MODEL if (folder.own / MODEL / "model.json").exists() else None

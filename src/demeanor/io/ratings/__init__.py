@@ -1,20 +1,20 @@
 """A lab's ratings, from its own sheet as it is."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import pandas as pd
 
 from demeanor.core.errors import StudyError
-from demeanor.core.options import Names, Pairs, Range, as_names, as_pairs, as_range
+from demeanor.core.options import Names, as_names, as_range
 from demeanor.io.ratings.attributes import describe, usual_name
 from demeanor.io.ratings.checks import off_scale, repeats
+from demeanor.io.ratings.choices import Choices, ReadingOptions
+from demeanor.io.ratings.layout import Layout, find_layout, keyed
 from demeanor.io.ratings.roles import ROLES
 from demeanor.io.ratings.rows import COLUMNS, key_columns, parse, stack
-from demeanor.io.ratings.sheet import Sheet, keyed, open_sheet
 from demeanor.io.ratings.sources import open_export
 from demeanor.io.ratings.stretches import snapped, with_seconds
 from demeanor.io.ratings.values import Values
@@ -48,22 +48,7 @@ class Ratings:
     """Then, how they make up its id, as in `C{Couple}_{Time}`."""
 
 
-class Reading(TypedDict, total=False):
-    columns: Pairs
-    """Maps one of `ROLES`, or a new name for a code, to a header. A role mapped to a blank is absent, and the
-    recording may be made of several, as in `C{Couple}_{Time}`."""
-    codes: Names
-    missing: Names
-    """More marks for no rating."""
-    nominal: Names
-    """The codes whose numbers stand for categories, in place of those that SPSS declares."""
-    attributes: Sequence[str]
-    """Columns that describe people."""
-    scale: Range
-    """The lowest and highest rating, in place of the search for stray values."""
-
-
-def read_ratings(source: Path | pd.DataFrame, **options: Unpack[Reading]) -> Ratings:
+def read_ratings(source: Path | pd.DataFrame, **options: Unpack[ReadingOptions]) -> Ratings:
     """Read a sheet, a coder's file or a folder of them. Raises `StudyError` on what would give a wrong result."""
     ratings, problems = inspect_ratings(source, **options)
     _raise_first(problems)
@@ -71,17 +56,13 @@ def read_ratings(source: Path | pd.DataFrame, **options: Unpack[Reading]) -> Rat
 
 
 def inspect_ratings(
-    source: Path | pd.DataFrame, **options: Unpack[Reading]
+    source: Path | pd.DataFrame, **options: Unpack[ReadingOptions]
 ) -> tuple[Ratings, list[StudyError]]:
     """As `read_ratings`, but with every problem in a list. It raises only if the layout cannot be read."""
-    codes, nominal = as_names(options.get("codes")), as_names(options.get("nominal"))
-    values, attributes = Values(as_names(options.get("missing"))), options.get("attributes", ())
-    sheet = open_sheet(source, as_pairs(options.get("columns")), codes, attributes, nominal, values)
-    table = sheet.table
-    rows, categories, problems = parse(
-        stack(sheet, key_columns(table, sheet.roles), codes), sheet, values, nominal
-    )
-    rows, untimed = with_seconds(rows, sheet, rows["code"].isin(categories))
+    layout = find_layout(source, choices := Choices.of(options))
+    table = layout.table
+    rows, categories, problems = parse(stack(layout, choices.codes), layout, choices)
+    rows, untimed = with_seconds(rows, layout, rows["code"].isin(categories))
     labelled = rows["code"].isin(categories)
     rows, notes = snapped(rows, ~labelled)
     problems = sorted(problems + untimed, key=str)
@@ -90,28 +71,24 @@ def inspect_ratings(
     if not problems and rows["value"].isna().all():
         problems.append(StudyError(f"{table.name} has no ratings.", "Check that it is the right file."))
 
-    asked = {table.require(name): name for name in attributes}
-    described = {header: asked.get(header) for header in sheet.descriptive}
-    people, contradictions = describe(table, rows, described, values, sheet.keys)
+    asked = {table.require(name): name for name in choices.attributes}
+    described = {header: asked.get(header) for header in layout.descriptive}
+    people, contradictions = describe(table, rows, described, choices.values, layout.keys)
     order = rows.sort_values("header", kind="stable")["code"].unique().tolist()
     categories = {code: categories[code] for code in order if code in categories}
-    notes = [*_reading(sheet, rows, categories), *sheet.notes, *notes]
+    notes = [*_reading(layout, rows, categories), *layout.notes, *notes]
     log.info("%s\n", "\n  ".join(notes))
     rows = rows[COLUMNS].assign(line=rows["line"] % LINES_A_FILE).reset_index(drop=True)
     ratings = Ratings(
-        rows, order, people, categories, notes, scale, tuple(sheet.keys), sheet.roles["recording"]
+        rows, order, people, categories, notes, scale, tuple(layout.keys), layout.roles["recording"]
     )
     return ratings, problems + contradictions
 
 
-def read_attributes(
-    source: Path | pd.DataFrame, *, columns: Pairs = None, missing: Names = ()
-) -> pd.DataFrame:
+def read_attributes(source: Path | pd.DataFrame, *, missing: Names = ()) -> pd.DataFrame:
     """A sheet about people or recordings, laid out as `Ratings.attributes`."""
     values, unused = Values(as_names(missing)), dict.fromkeys(("rater", "start", "end", "code", "value"), "")
-    table, roles, keys = keyed(
-        open_export(source, as_pairs(columns), ()), as_pairs(columns) | unused, (), values
-    )
+    table, roles, keys = keyed(open_export(source, {}, ()), unused, (), values)
     rows = key_columns(table, roles).reset_index(names="row")
     headers = {header: usual_name(header) for header in table.columns if header not in roles.values()}
     table = table.labelled(headers, values.is_missing)
@@ -120,21 +97,22 @@ def read_attributes(
     return people
 
 
-def _reading(sheet: Sheet, rows: pd.DataFrame, categories: dict[str, tuple[str, ...]]) -> list[str]:
+def _reading(layout: Layout, rows: pd.DataFrame, categories: dict[str, tuple[str, ...]]) -> list[str]:
     """How the sheet was understood, so that a column taken for the wrong thing is seen at once."""
     ranges = rows.groupby("code", sort=False)["value"].agg(["min", "max"])
     codes = [
         f"{code} ({listed(categories[code], most=20) if code in categories else f'{low:g} to {high:g}'})"
         for code, low, high in ranges.itertuples()
     ]
-    columns = [f"{role}={header}" for role, header in sheet.roles.items()]
-    others = [header for header in sheet.descriptive if header not in (*sheet.roles.values(), *sheet.keys)]
-    return [
-        f"{sheet.table.name} was read with the columns {', '.join(columns)}. --columns corrects them.",
+    columns = [f"{role}={header}" for role, header in layout.roles.items()]
+    others = [header for header in layout.descriptive if header not in (*layout.roles.values(), *layout.keys)]
+    notes = [
+        f"{layout.table.name} was read with the columns {', '.join(columns)}. --columns corrects them.",
         f"Its codes are {', '.join(codes)}.",
-        *[f"These were not taken for codes: {listed(others, most=40)}. --codes overrules that."]
-        * bool(others),
     ]
+    if others:
+        notes.append(f"These were not taken for codes: {listed(others, most=40)}. --codes overrules that.")
+    return notes
 
 
 def _raise_first(problems: list[StudyError]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,13 +20,13 @@ _MOST_OF_A_KIND = 20
 
 def capped(problems: Iterator[StudyError], total: int, name: str, kind: str) -> Iterator[StudyError]:
     """The first few of `total` problems, then a count of the rest."""
-    yield from (problem for _, problem in zip(range(_MOST_OF_A_KIND), problems, strict=False))
+    yield from islice(problems, _MOST_OF_A_KIND)
     if total > _MOST_OF_A_KIND:
         more = f"{name} has {total - _MOST_OF_A_KIND:,} more {kind}."
         yield StudyError(more, "Correct those above, and check again.")
 
 
-def repeats(rows: pd.DataFrame, sheet: Table, events: "pd.Series[bool]") -> Iterator[StudyError]:
+def repeats(rows: pd.DataFrame, table: Table, events: "pd.Series[bool]") -> Iterator[StudyError]:
     """Rows that rate the same thing twice. `events` are labels of turns, of which one turn may have several."""
     repeated = rows[rows[_KEY].assign(label=rows["value"].where(events)).duplicated(keep=False)]
     cases = repeated.groupby(_KEY[:-1], dropna=False, sort=False)
@@ -35,19 +36,19 @@ def repeats(rows: pd.DataFrame, sheet: Table, events: "pd.Series[bool]") -> Iter
         who = ", ".join(f"{role} {first[role]!r}" for role in _KEY[:3] if first[role])
         apart = " or ".join(role for role in ("speaker", "rater") if not first[role]) or "recording"
         return StudyError(
-            f"{sheet.at(case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
+            f"{table.at(case['line'])}: {who} has a repeated rating of {listed(case['code'].unique())}.",
             f"If they differ by {apart}, name the column that says so, as in --columns "
             f"{apart.split()[-1]}=HEADER. "
             "If several columns name the recording, join them, as in "
             '--columns "recording={Couple}_{Time}". If they are turns, give their start and end. Otherwise keep one.',
         )
 
-    return capped((problem(case) for _, case in cases), cases.ngroups, sheet.name, "repeated rows")
+    return capped((problem(case) for _, case in cases), cases.ngroups, table.name, "repeated rows")
 
 
-def conflicts(table: pd.DataFrame, keys: list[str], column: str, sheet: Table) -> Iterator[StudyError]:
+def conflicts(rows: pd.DataFrame, keys: list[str], column: str, table: Table) -> Iterator[StudyError]:
     """Places where `keys` have more than one value of `column`. Blanks are no value."""
-    filled = table[(table[column] != "") & (table[keys[0]] != "")]
+    filled = rows[(rows[column] != "") & (rows[keys[0]] != "")]
     distinct = filled.drop_duplicates([*keys, column])
     cases = distinct[distinct.duplicated(keys, keep=False)].groupby(keys, sort=False)
     remedy = "Give it one."
@@ -55,16 +56,16 @@ def conflicts(table: pd.DataFrame, keys: list[str], column: str, sheet: Table) -
         remedy += " Each recording needs an id of its own, and people who share a recording share a group."
     problems = (
         StudyError(
-            f"{sheet.at(case['line'])}: {keys[0]} {case[keys[0]].iloc[0]!r} has more than one {column}: "
+            f"{table.at(case['line'])}: {keys[0]} {case[keys[0]].iloc[0]!r} has more than one {column}: "
             f"{listed(case[column])}.",
             remedy,
         )
         for _, case in cases
     )
-    return capped(problems, cases.ngroups, sheet.name, f"conflicts in {column}")
+    return capped(problems, cases.ngroups, table.name, f"conflicts in {column}")
 
 
-def off_scale(rows: pd.DataFrame, sheet: Table, scale: tuple[float, float] | None) -> Iterator[StudyError]:
+def off_scale(rows: pd.DataFrame, table: Table, scale: tuple[float, float] | None) -> Iterator[StudyError]:
     """Values outside `scale` or, without one, far from the rest of their code's values."""
     rated = rows.dropna(subset="value")
     wrong = np.zeros(len(rated), bool)
@@ -81,11 +82,11 @@ def off_scale(rows: pd.DataFrame, sheet: Table, scale: tuple[float, float] | Non
         where = "outside the scale of" if scale else "far from its other values,"
         remedy = f"Correct it, or if it means no rating, declare it with --missing={value:g}."
         return StudyError(
-            f"{sheet.at(case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
+            f"{table.at(case['line'])}: {code} is {value:g}, {where} {low:g} to {high:g}.",
             remedy if scale else f"{remedy} If it is right, state the scale with --scale LOW,HIGH.",
         )
 
-    return capped((problem(case) for _, case in cases), cases.ngroups, sheet.name, "values off the scale")
+    return capped((problem(case) for _, case in cases), cases.ngroups, table.name, "values off the scale")
 
 
 def stray_marks(values: Floats) -> list[float]:

@@ -9,7 +9,7 @@ import pandas as pd
 from demeanor.io.cells import MISSING, to_number, to_seconds
 from demeanor.io.events import time_columns
 from demeanor.io.ratings.export import Export
-from demeanor.io.ratings.roles import key
+from demeanor.io.ratings.roles import gist
 
 _MARKS = {"observation", "behavioralcategory", "behaviortype", "eventtype"}
 _NOTHING = MISSING | {"none", "no focal subject"}
@@ -21,7 +21,7 @@ def from_log(export: Export, columns: Mapping[str, str]) -> None:
     A behaviour whose modifier is a number is a rating, and no label.
     """
     table = export.table
-    headers = {key(header).replace("behaviour", "behavior"): header for header in table.columns}
+    headers = {gist(header).replace("behaviour", "behavior"): header for header in table.columns}
     if "behavior" not in headers or _MARKS.isdisjoint(headers) or "start" not in time_columns(table):
         return
     modifiers = [header for name, header in headers.items() if re.fullmatch(r"modifiers?\d*", name)]

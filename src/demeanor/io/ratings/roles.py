@@ -36,7 +36,7 @@ _USUAL = {
     "person": _tiers("person", "participant subject pid"),
 }
 ROLES = tuple(_USUAL)
-_ROLE_OF = {key: role for role, tiers in reversed(_USUAL.items()) for tier in tiers for key in tier}
+_ROLE_OF = {name: role for role, tiers in reversed(_USUAL.items()) for tier in tiers for name in tier}
 _FILLER = {*UNITS, "id", "number", "no", "nr", "num", "name", "initials", "code"}
 _FILLER |= {"please", "enter", "what", "which", "is", "the", "your", "being", "rated", "coded"}
 
@@ -50,30 +50,30 @@ _DESCRIPTIVE |= {"fold", "site", "arm", "cohort", "duration", "length"}
 _DESCRIPTIVE |= {"note", "notes", "comment", "comments"}
 
 
-def key(header: str) -> str:
-    """A header's gist: `Your coder ID` is coder, and `Session #` is session."""
+def gist(header: str) -> str:
+    """`Your coder ID` is coder, and `Session #` is session."""
     parts = words(header)
     return "".join(part for part in parts if part not in _FILLER) or "".join(parts)
 
 
 def usual_role(header: str) -> str | None:
-    return _ROLE_OF.get(key(header))
+    return _ROLE_OF.get(gist(header))
 
 
 def names_file(header: str) -> bool:
     """Whether it names the recording itself, rather than the people in it."""
-    return any(key(header) in tier for tier in _USUAL["recording"][:4])
+    return any(gist(header) in tier for tier in _USUAL["recording"][:4])
 
 
 def is_occasion(header: str) -> bool:
-    return key(header) in _OCCASIONS
+    return gist(header) in _OCCASIONS
 
 
 def is_descriptive(header: str) -> bool:
     keylike = usual_role(header) not in (None, "value", "code") or time_role(header) is not None
     return (
         keylike
-        or key(header).rstrip("0123456789") in _DESCRIPTIVE
+        or gist(header).rstrip("0123456789") in _DESCRIPTIVE
         or not _DESCRIBING.isdisjoint(words(header))
     )
 
@@ -90,7 +90,7 @@ def find_roles(table: Table, columns: Mapping[str, str], *, reserved: Iterable[s
         # A program's column for media is blank where the coding was live.
         free = [h for h in table.columns if h not in taken and (not len(table) or {*table[h]} - {"", "NA"})]
         for tier in _USUAL[role]:
-            if found := [header for header in free if key(header) in tier]:
+            if found := [header for header in free if gist(header) in tier]:
                 roles[role], rivals[role] = found[0], found
                 taken.add(found[0])
                 break

@@ -10,8 +10,8 @@ from demeanor.core.errors import StudyError
 from demeanor.io.cells import are_labels, plain
 from demeanor.io.names import one_spelling
 from demeanor.io.ratings.checks import capped
-from demeanor.io.ratings.sheet import Sheet
-from demeanor.io.ratings.values import Values
+from demeanor.io.ratings.choices import Choices
+from demeanor.io.ratings.layout import Layout
 from demeanor.io.tables import Table, listed
 
 COLUMNS = ["recording", "speaker", "rater", "start", "end", "code", "value", "line"]
@@ -27,20 +27,21 @@ def key_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     return keys
 
 
-def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
-    """One row for each cell that holds a rating: `keys`, with the `cell`, its `header` and its `row`."""
-    meanings = pd.DataFrame([*sheet.rated.values()]).apply(one_spelling)
-    cells = np.array([sheet.table[header] for header in sheet.rated], dtype=object).T
+def stack(layout: Layout, codes: Sequence[str]) -> pd.DataFrame:
+    """One row for each cell that holds a rating: its row's `key_columns`, the `cell`, `header` and `row`."""
+    keys = key_columns(layout.table, layout.roles)
+    meanings = pd.DataFrame([*layout.rated.values()]).apply(one_spelling)
+    cells = np.array([layout.table[header] for header in layout.rated], dtype=object).T
     filled = cells != ""
     # In a wide sheet a blank is a rater who was not asked. A row with nothing to rate is a note or a title.
     wide = (meanings["rater"] != "") | (meanings["speaker"] != "")
-    given = ["recording", *(role for role in ("speaker", "rater", "code") if role in sheet.roles)]
+    given = ["recording", *(role for role in ("speaker", "rater", "code") if role in layout.roles)]
     row, column = np.nonzero(
         filled | ((keys[given] != "").all(axis=1).to_numpy()[:, None] & ~wide.to_numpy())
     )
     rows = keys.take(row).reset_index(names="row")
     rows["cell"] = pd.Series(cells[row, column], dtype=str)
-    rows["header"] = pd.Categorical.from_codes(column, pd.Index(sheet.rated))
+    rows["header"] = pd.Categorical.from_codes(column, pd.Index(layout.rated))
     for part, names in meanings.items():
         if (names != "").any():
             rows[part] = names.take(column).reset_index(drop=True)
@@ -51,7 +52,7 @@ def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFram
     wanted = {plain(code): code for code in codes}
     if absent := wanted.keys() - map(plain, present):
         raise StudyError(
-            f"{sheet.table.name} has no code {listed(repr(wanted[code]) for code in sorted(absent))}.",
+            f"{layout.table.name} has no code {listed(repr(wanted[code]) for code in sorted(absent))}.",
             f"Its codes are {listed(present)}.",
         )
     asked = {code: wanted[plain(code)] for code in present if plain(code) in wanted}
@@ -59,13 +60,13 @@ def stack(sheet: Sheet, keys: pd.DataFrame, codes: Sequence[str]) -> pd.DataFram
 
 
 def parse(
-    rows: pd.DataFrame, sheet: Sheet, values: Values, nominal: Sequence[str]
+    rows: pd.DataFrame, layout: Layout, choices: Choices
 ) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]], list[StudyError]]:
     """The rows with their `value`, less those that cannot be placed; each categorical code's labels; problems."""
-    known = set(map(plain, [*rows["code"].unique(), *sheet.table.columns]))
-    if absent := set(map(plain, nominal)) - known:
+    values, nominal = choices.values, set(map(plain, choices.nominal))
+    if absent := nominal - set(map(plain, [*rows["code"].unique(), *layout.table.columns])):
         raise StudyError(
-            f"{sheet.table.name} has no code {listed(sorted(absent))}.",
+            f"{layout.table.name} has no code {listed(sorted(absent))}.",
             f"Its codes are {listed(rows['code'].unique())}.",
         )
     parsed = {cell: values.parse(cell) for cell in rows["cell"].unique()}
@@ -74,25 +75,25 @@ def parse(
     parts, categories, problems = [], {}, list[StudyError]()
     for code, own in rows.groupby("code", sort=False):
         filled = own[given[own.index]]
-        declared = {plain(str(code)), plain(str(own["header"].iloc[0]))} & set(map(plain, nominal))
+        declared = {plain(str(code)), plain(str(own["header"].iloc[0]))} & nominal
         if len(filled) and (declared or 2 * filled["value"].notna().sum() < len(filled)):
             if not declared and not are_labels(filled["cell"].tolist()):
-                sheet.notes.append(
+                layout.notes.append(
                     f"{code!r} was passed over as free text. If it holds labels, add --nominal {code}."
                 )
                 continue
             own, categories[str(code)] = _labelled(filled)
         else:
-            problems += _typos(filled[filled["value"].isna()], sheet.table)
+            problems += _typos(filled[filled["value"].isna()], layout.table)
         parts.append(own)
     rows = pd.concat(parts or [rows[:0]]).sort_index(kind="stable").reset_index(drop=True)
 
     usable = pd.Series(True, rows.index)
-    for role in sorted(sheet.roles.keys() & {"recording", "speaker", "rater", "code"} - sheet.optional):
+    for role in sorted(layout.roles.keys() & {"recording", "speaker", "rater", "code"} - layout.optional):
         blank = rows[role] == ""
         usable &= ~blank
         if len(lines := rows.loc[blank & rows["value"].notna(), "line"]):
-            problem = f"{sheet.table.at(lines)}: a rating has no {role} under {sheet.roles[role]!r}."
+            problem = f"{layout.table.at(lines)}: a rating has no {role} under {layout.roles[role]!r}."
             problems.append(StudyError(problem, "Fill it in on every row."))
     return rows[usable], categories, problems
 

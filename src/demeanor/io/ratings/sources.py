@@ -9,17 +9,18 @@ import pandas as pd
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import plain
 from demeanor.io.events import as_events, time_columns
+from demeanor.io.names import is_hidden
 from demeanor.io.ratings.coders import READERS, read_coders_tiers
 from demeanor.io.ratings.export import Export
 from demeanor.io.ratings.logs import from_log
 from demeanor.io.ratings.qualtrics import from_qualtrics
 from demeanor.io.ratings.redcap import OWN, from_redcap
-from demeanor.io.ratings.roles import key, names_file, usual_role
+from demeanor.io.ratings.roles import gist, names_file, usual_role
 from demeanor.io.ratings.wide import split_rater
 from demeanor.io.tables import Table, gathered, listed, read_table
 from demeanor.io.workbooks import SPSS, WORKBOOKS
 
-_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *SPSS, *READERS)
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *SPSS, *READERS)
 _EXPORT = "name of the export"
 
 
@@ -45,13 +46,13 @@ def _gathered(folder: Path, columns: Mapping[str, str]) -> Export:
     names = [
         file.relative_to(folder)
         for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in _SUFFIXES and file.stem.lower() not in ("readme", "roles")
+        if file.suffix.lower() in SUFFIXES and file.stem.lower() not in ("readme", "roles")
     ]
-    names = [name for name in names if not any(part.startswith((".", "~$")) for part in name.parts)]
+    names = [name for name in names if not any(map(is_hidden, name.parts))]
     # Coders' files may lie beside the recordings, among other turn files.
     used = [name for name in names if name.suffix.lower() in READERS] or names
     if not used:
-        raise StudyError(f"{folder} holds no sheet or coder's file.", f"Use {', '.join(_SUFFIXES)}.")
+        raise StudyError(f"{folder} holds no sheet or coder's file.", f"Use {', '.join(SUFFIXES)}.")
     exports = {name.as_posix(): _opened(folder / name, columns, name.as_posix()) for name in used}
     table = gathered(folder.name, {name: export.table for name, export in exports.items()})
     notes = [f"The files read in {folder.name} are {listed(exports, most=5)}."]
@@ -86,7 +87,7 @@ def with_raters(table: Table, roles: dict[str, str]) -> Table:
     A coder's name is what is left of theirs without the recording's: `AB/c01` and `c01_AB` are both by AB.
     """
     for header in sorted(table.columns, key=lambda header: header != _EXPORT):
-        if "rater" in roles or not (header == _EXPORT or key(header) in ("observation", "eventlog")):
+        if "rater" in roles or not (header == _EXPORT or gist(header) in ("observation", "eventlog")):
             continue
         pairs = table.rows([roles["recording"], header])
         if len(set(pairs)) > table.n_distinct([roles["recording"]]):

@@ -5,31 +5,31 @@ import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.io.cells import to_times, unit_of
-from demeanor.io.ratings.sheet import Sheet
+from demeanor.io.ratings.layout import Layout
 
 # Two coders mark the same stretch if both its ends agree within this many seconds, and this share of its length.
 _NEAR, _NEAR_SHARE = 1.0, 0.2
 
 
 def with_seconds(
-    rows: pd.DataFrame, sheet: Sheet, labelled: "pd.Series[bool]"
+    rows: pd.DataFrame, layout: Layout, labelled: "pd.Series[bool]"
 ) -> tuple[pd.DataFrame, list[StudyError]]:
     """Turn `start` and `end` into seconds, and leave out what has no place. Only a label may mark a point."""
     written = rows[["start", "end"]]
-    headers = [sheet.roles.get(role, "") for role in ("start", "end")]
+    headers = [layout.roles.get(role, "") for role in ("start", "end")]
     unit = unit_of(headers[0]) or unit_of(headers[1]) or 1.0
     start, end = (
         pd.Series(to_times(header, written[role].tolist(), unit=unit), rows.index, dtype=float)
         for header, role in zip(headers, ("start", "end"), strict=True)
     )
-    if sheet.lasts:
+    if layout.lasts:
         end = (start + end).round(6)
     rows = rows.assign(start=start, end=end if headers[1] else start)
     sound = (start >= 0) & ((rows["end"] > start) | (labelled & (rows["end"] == start)))
     if not (wrong := (written != "").any(axis=1) & ~sound).any():
         return rows, []
     opens, closes = written[wrong].iloc[0]
-    problem = f"{sheet.table.at(rows.loc[wrong, 'line'])}: {opens!r} to {closes!r} is not a stretch of time."
+    problem = f"{layout.table.at(rows.loc[wrong, 'line'])}: {opens!r} to {closes!r} is not a stretch of time."
     remedy = "Give both a start and an end, in seconds (75.5) or as minutes and seconds (1:15.5)."
     return rows[~wrong], [StudyError(problem, remedy)]
 

@@ -11,10 +11,11 @@ from demeanor.core.errors import StudyError
 from demeanor.io.cells import SUMMARY, plain
 from demeanor.io.events import time_role
 from demeanor.io.names import recording_id
+from demeanor.io.ratings.choices import Choices
 from demeanor.io.ratings.export import Export
 from demeanor.io.ratings.kinds import find_codes
 from demeanor.io.ratings.naming import fields_of, further_keys, joining, with_names
-from demeanor.io.ratings.roles import ROLES, find_roles, key
+from demeanor.io.ratings.roles import ROLES, find_roles, gist
 from demeanor.io.ratings.sources import open_export, with_raters
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import Meaning, split_headers
@@ -24,7 +25,7 @@ UNNAMED_CODE = "rating"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Layout:
     table: Table
     roles: dict[str, str]
     """The header for each role."""
@@ -42,14 +43,8 @@ class Sheet:
         return time_role(self.roles.get("end", "")) == "duration"
 
 
-def open_sheet(
-    source: Path | pd.DataFrame,
-    columns: Mapping[str, str],
-    codes: Sequence[str],
-    attributes: Sequence[str],
-    nominal: Sequence[str],
-    values: Values,
-) -> Sheet:
+def find_layout(source: Path | pd.DataFrame, choices: Choices) -> Layout:
+    columns, codes, nominal, attributes, values = choices
     export = open_export(source, columns, [*codes, *nominal, *attributes])
     if not len(export.table):
         raise StudyError(f"{export.table.name} has no ratings.", "Check that it is the right file.")
@@ -91,7 +86,7 @@ def open_sheet(
         table.check_commas(header)
     descriptive = [h for h in table.columns if h in asked or (h in free and h not in rated)]
     table = table.labelled(descriptive, values.is_missing)
-    return Sheet(table, roles, rated, descriptive, keys, export.optional, export.notes)
+    return Layout(table, roles, rated, descriptive, keys, export.optional, export.notes)
 
 
 def keyed(
@@ -114,7 +109,7 @@ def keyed(
     if "speaker" not in roles | given and "person" in roles and _several_people(table, roles):
         roles["speaker"] = roles["person"]
 
-    if export.event and export.event not in roles.values() and key(first) == "record":
+    if export.event and export.event not in roles.values() and gist(first) == "record":
         keys = [first, export.event]
     elif "recording" not in columns and (more := further_keys(table.without(reserved), roles)):
         keys = [header for header in table.columns if header in (first, *more)]
