@@ -53,8 +53,7 @@ def holds(tier: Tier) -> Holds:
         return Holds.WORDS
     if coded:
         return Holds.LABELS
-    if len(distinct) > _MOST_LABELS or (
-        2 * sum(bool(_REPLIES.fullmatch(text)) for text in said) > len(said) and not distinct <= {"yes", "no"}
-    ):
+    replies = sum(bool(_REPLIES.fullmatch(text)) for text in said)
+    if len(distinct) > _MOST_LABELS or (2 * replies > len(said) and not distinct <= {"yes", "no"}):
         return Holds.WORDS
     return Holds.LABELS if recur else Holds.UNCLEAR

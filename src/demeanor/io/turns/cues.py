@@ -14,18 +14,17 @@ from demeanor.io.cells import to_seconds
 from demeanor.io.text import read_text
 from demeanor.io.turns.script import read_lines
 from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile, numbered_lines
-from demeanor.io.turns.stamps import Line, seconds_of
+from demeanor.io.turns.stamps import Line, are_unpadded, seconds_of
 from demeanor.io.turns.tiers import Tier, by_speaker
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _MARKUP = re.compile(r"</?(?:[vcibu]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\an?\d\}|\[\d+:\d\d:\d\d\]")
-_UNPADDED = re.compile(r":\d[:.]")
 _TIMES = re.compile(r"\s*\d+:\d+[\d:.,]*\s*[-–—]+\s*>")
 
 
 def read_subtitles(file: TurnFile) -> list[Tier]:
     cues = list(_cues(file.path))
-    unpadded = any(_UNPADDED.search(time) for _, times, _ in cues for time in times)
+    unpadded = are_unpadded(time for _, times, _ in cues for time in times)
     lines = []
     for place, times, said in cues:
         start, end = (seconds_of(time, unpadded=unpadded) for time in times)
@@ -74,9 +73,7 @@ def read_timed_rows(file: TurnFile) -> list[Tier]:
             else:
                 lines.append(Line(place, text, start, end))
         elif not line.startswith(("\\", '"#', "#")):
-            file.faults.append(
-                RecordingError(f"{place}: it lacks a start and an end between tabs.", EXPORT_AGAIN)
-            )
+            file.fault(f"{place}: it lacks a start and an end between tabs.")
     turns = read_lines(file, lines) if lines else []
     # A track that repeats a few short labels marks who speaks, not what is said.
     labels = {turn.text for turn in turns}

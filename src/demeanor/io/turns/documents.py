@@ -16,6 +16,7 @@ from demeanor.io.turns.stamps import unstamped
 from demeanor.io.turns.tiers import Tier, by_speaker
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_DAMAGED = zipfile.BadZipFile, zlib.error, LookupError, RuntimeError, EOFError, ValueError, SyntaxError
 # What a program says of itself, and a table's row of headers.
 _NOT_SPOKEN = re.compile(
     r".{1,80} (started|stopped) transcription|Transcribed (by|with) .*|(.*\t)?speaker(\t[^.?!]{1,20})+",
@@ -31,9 +32,8 @@ def read_transcript(file: TurnFile) -> list[Tier]:
         ]
     else:
         lines = list(numbered_lines(path))
-    turns = read_lines(
-        file, unstamped([line for line in lines if not _NOT_SPOKEN.fullmatch(line[1].strip())])
-    )
+    spoken = [(place, text) for place, text in lines if not _NOT_SPOKEN.fullmatch(text.strip())]
+    turns = read_lines(file, unstamped(spoken))
     if not turns and not file.script:
         raise RecordingError(
             f"{path.name} has no line that names its speaker.",
@@ -47,15 +47,7 @@ def _paragraphs(path: Path) -> Iterator[str]:
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path, RecordingError))) as archive:
             document = parse_xml(archive.read("word/document.xml"))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        LookupError,
-        RuntimeError,
-        EOFError,
-        ValueError,
-        SyntaxError,
-    ) as error:
+    except _DAMAGED as error:
         raise RecordingError(
             f"{path.name} is not a Word document: {error}.", "Save it again as .docx."
         ) from error

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.recording import Stretch
 from demeanor.core.turns import Turn
 from demeanor.io.cells import to_number
 from demeanor.io.text import parse_xml, read_text
@@ -46,7 +47,7 @@ def read_eaf(file: TurnFile) -> list[Tier]:
         for slot in root.iter("TIME_SLOT")
         if (value := slot.get("TIME_VALUE"))
     }
-    spans: dict[str, tuple[float, float]] = {}
+    spans: dict[str, Stretch] = {}
     tiers = [
         Tier(
             " ".join(tier.get("TIER_ID", "").split()),
@@ -57,29 +58,16 @@ def read_eaf(file: TurnFile) -> list[Tier]:
         )
         for tier in root.findall("TIER")
     ]
-    # An annotation may take its times from a parent, which may take them from its own.
     parents = {
         ref.get("ANNOTATION_ID", ""): ref.get("ANNOTATION_REF", "") for ref in root.iter("REF_ANNOTATION")
     }
     for tier, element in zip(tiers, root.findall("TIER"), strict=True):
-        texts = defaultdict(list)
-        for ref in element.iter("REF_ANNOTATION"):
-            parent = ref.get("ANNOTATION_REF", "")
-            for _ in range(_MOST_GENERATIONS):
-                parent = parents.get(parent, parent)
-            texts[parent].append(ref.findtext("ANNOTATION_VALUE", ""))
-        tier.labels.extend(
-            Turn(*spans[key], "", " ".join(" ".join(said).split()))
-            for key, said in texts.items()
-            if key in spans
-        )
+        tier.labels.extend(_referring(element, parents, spans))
     speakers = {tier.name: tier.speaker for tier in tiers}
     return [tier._replace(speaker=tier.speaker or speakers.get(tier.parent, "")) for tier in tiers]
 
 
-def _aligned(
-    file: TurnFile, tier: Element, times: dict[str, float], spans: dict[str, tuple[float, float]]
-) -> list[Turn]:
+def _aligned(file: TurnFile, tier: Element, times: dict[str, float], spans: dict[str, Stretch]) -> list[Turn]:
     """Annotations that meet at an unaligned slot make one label. `spans` gains their times by id."""
     place = f"{file.path.name}, tier {tier.get('TIER_ID', '')!r}"
     labels, run, start, unaligned = [], list[Element](), None, False
@@ -95,17 +83,27 @@ def _aligned(
                 spans |= {part.get("ANNOTATION_ID", ""): label[:2] for part in run}
             start, run = None, []
     if (unaligned or start is not None) and not tier.get("PARENT_REF"):
-        problem = f"{place}: an annotation is not aligned with the audio."
-        file.faults.append(RecordingError(problem, "Give it times in ELAN."))
+        file.fault(f"{place}: an annotation is not aligned with the audio.", "Give it times in ELAN.")
     return labels
+
+
+def _referring(tier: Element, parents: dict[str, str], spans: dict[str, Stretch]) -> list[Turn]:
+    """Annotations that take their times from a parent, which may take them from its own."""
+    texts = defaultdict(list)
+    for ref in tier.iter("REF_ANNOTATION"):
+        parent = ref.get("ANNOTATION_REF", "")
+        for _ in range(_MOST_GENERATIONS):
+            parent = parents.get(parent, parent)
+        texts[parent].append(ref.findtext("ANNOTATION_VALUE", ""))
+    timed = (key for key in texts if key in spans)
+    return [Turn(*spans[key], "", " ".join(" ".join(texts[key]).split())) for key in timed]
 
 
 def format_eaf(tiers: list[Tier], media: Path | None, folder: Path) -> str:
     """`folder` is where the file will lie; ELAN finds media that moved along with it."""
     # The recording's date, so that the same turns give the same file.
-    date = datetime.fromtimestamp(media.stat().st_mtime if media and media.exists() else 0, UTC).isoformat(
-        timespec="seconds"
-    )
+    modified = media.stat().st_mtime if media and media.exists() else 0
+    date = datetime.fromtimestamp(modified, UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", AUTHOR="demeanor", DATE=date, FORMAT="3.0", VERSION="3.0")
     root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
@@ -125,12 +123,8 @@ def format_eaf(tiers: list[Tier], media: Path | None, folder: Path) -> str:
         tier = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="speech", PARTICIPANT=speaker, TIER_ID=name)
         for start, end, _, text in labels:
             slots = {"TIME_SLOT_REF1": slot(start), "TIME_SLOT_REF2": slot(end)}
-            annotation = SubElement(
-                SubElement(tier, "ANNOTATION"),
-                "ALIGNABLE_ANNOTATION",
-                slots,
-                ANNOTATION_ID=f"a{len(order) // 2}",
-            )
+            annotation = SubElement(SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", slots)
+            annotation.set("ANNOTATION_ID", f"a{len(order) // 2}")
             SubElement(annotation, "ANNOTATION_VALUE").text = text
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(order) // 2)
     order[:] = sorted(order, key=lambda slot: int(slot.attrib["TIME_VALUE"]))

@@ -66,9 +66,8 @@ def _by_habit(lines: Sequence[Line], form: re.Pattern[str]) -> list[tuple[str, s
         x.text[head.end() :].strip() if head and name else x.text
         for x, head, name in zip(lines, heads, names, strict=True)
     ]
-    capitals = 5 * sum(said[:1].islower() for said, name in zip(words, names, strict=True) if name) <= sum(
-        map(bool, names)
-    )
+    lower_case = [said[:1].islower() for said, name in zip(words, names, strict=True) if name]
+    capitals = 5 * sum(lower_case) <= len(lower_case)
     # Headings, such as `Location: Lab 2`, come before the first stamp, or before anyone who speaks twice.
     opening = next((index - 1 for index, line in enumerate(lines) if line.start is not None), None)
     recurring = next(
@@ -118,13 +117,8 @@ def _placed_alike(lines: Sequence[Line], names: list[str]) -> list[str]:
     for index, (line, name) in enumerate(zip(lines, names, strict=True)):
         following = next((other for other in lines[index + 1 : index + 3] if other.text), None)
         has_words = following is not None and (line.start is None or following.start is None)
-        likely = (
-            name
-            and has_words
-            and last in ("", name)
-            and (counts[_unnumbered(name)] > 1 or places[index] == habit)
-        )
-        kept.append(name if likely else "")
+        likely = name and (counts[_unnumbered(name)] > 1 or places[index] == habit)
+        kept.append(name if likely and has_words and last in ("", name) else "")
         last = kept[-1] if line.text else last
     return kept
 
@@ -154,18 +148,13 @@ def _is_newcomer(name: str, usual: Collection[str], plausible: bool) -> bool:
         return True
     own = spelled(name)
     rivals = [other for other in usual if own[:-1] != other[:-1]]
-    return (
-        plausible
-        and not difflib.get_close_matches(own, rivals, 1, 0.75)
-        and sorted(own) not in map(sorted, rivals)
-    )
+    slip = difflib.get_close_matches(own, rivals, 1, 0.75) or sorted(own) in map(sorted, rivals)
+    return plausible and not slip
 
 
 def _mistyped(text: str, known: Collection[str], *, strict: bool) -> tuple[str, str]:
     """`Ben; words` is Ben's. `Ben They said` may be too, if nearly every line starts with a name."""
     if (slip := re.match(r"([^;]{1,40}?)\s*;\s*(.*)", text)) and spelled(slip[1]) in known:
         return slip[1], slip[2]
-    starts = (
-        (text[: gap.start()] for gap in re.finditer(r"[.,]? (?=[^\Wa-z])|$", text[:60])) if strict else ()
-    )
-    return (UNSURE, text) if any(spelled(start) in known for start in starts) else ("", text)
+    starts = (text[: gap.start()] for gap in re.finditer(r"[.,]? (?=[^\Wa-z])|$", text[:60]))
+    return UNSURE if strict and any(spelled(start) in known for start in starts) else "", text

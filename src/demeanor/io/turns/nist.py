@@ -3,10 +3,9 @@
 import re
 from collections import defaultdict
 
-from demeanor.core.errors import RecordingError
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.cells import to_number
-from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile, numbered_lines
+from demeanor.io.turns.source import TurnFile, numbered_lines
 from demeanor.io.turns.tiers import Tier, by_speaker
 
 _NOBODY = "<NA>"
@@ -22,14 +21,11 @@ def read_rttm(file: TurnFile) -> list[Tier]:
             continue
         if fields[0].upper() != "SPEAKER" or not 8 <= len(fields) <= 10:
             problem = f"{place}: this is not an RTTM line of SPEAKER and 7 to 9 more fields."
-            file.faults.append(
-                RecordingError(problem, "Write names without spaces, or export the file again.")
-            )
+            file.fault(problem, "Write names without spaces, or export the file again.")
             continue
         start, duration = to_number(fields[3]), to_number(fields[4])
-        turns += file.turn(
-            place, start, round(start + duration, 9), "" if fields[7] == _NOBODY else fields[7]
-        )
+        speaker = "" if fields[7] == _NOBODY else fields[7]
+        turns += file.turn(place, start, round(start + duration, 9), speaker)
     return by_speaker(turns)
 
 
@@ -37,9 +33,7 @@ def read_stm(file: TurnFile) -> list[Tier]:
     turns: list[Turn] = []
     for place, fields in _records(file, 0):
         if len(fields) < 5:
-            file.faults.append(
-                RecordingError(f"{place}: an STM line needs at least five fields.", EXPORT_AGAIN)
-            )
+            file.fault(f"{place}: an STM line needs at least five fields.")
             continue
         _, _, speaker, start, end, *said = fields
         text = re.sub(r"^<[^ ]*>", "", " ".join(said))

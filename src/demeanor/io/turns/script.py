@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from demeanor.core.errors import RecordingError
 from demeanor.core.names import spelled
 from demeanor.core.turns import Turn
 from demeanor.io.names import one_spelling
@@ -36,7 +35,7 @@ def read_lines(file: TurnFile, lines: Sequence[Line]) -> list[Turn]:
     for said in saids:
         if said.speaker == UNSURE:
             problem = f"{said.place}: it is unclear whether this line starts with a speaker's name, or whose."
-            file.faults.append(RecordingError(problem, "Start it with the name as it is spelled elsewhere."))
+            file.fault(problem, "Start it with the name as it is spelled elsewhere.")
     known = names_pattern({said.speaker for said in saids} - {"", UNSURE})
     parts = [
         Said(said.place, name, words, *((said.start, said.end) if index == 0 else ()))
@@ -49,9 +48,8 @@ def read_lines(file: TurnFile, lines: Sequence[Line]) -> list[Turn]:
         (part.speaker, part.words) for part in parts if part.speaker not in ("", UNSURE) and part.words
     ]
     stamped = sum(said.start is not None for said in saids)
-    if not any(said.end is not None for said in saids[:-1] or saids) and (
-        stamped < 2 or 3 * stamped < 2 * len(saids) - 2
-    ):
+    ranged = any(said.end is not None for said in saids[:-1] or saids)
+    if not ranged and (stamped < 2 or 3 * stamped < 2 * len(saids) - 2):
         return []
     if len(turns := timed(file, parts, closing)) == 0:
         file.script = []
@@ -72,11 +70,8 @@ def _gathered(lines: Sequence[Line]) -> tuple[list[Said], float | None]:
             start, end = line.start, line.end
         speaker = name or speaker
         if words:
-            if (
-                speaker
-                or end is not None
-                or (nameless and (start is not None or (not saids and line.closing)))
-            ):
+            stamped = start is not None or (not saids and line.closing)
+            if speaker or end is not None or (nameless and stamped):
                 saids.append(Said(line.place, speaker or "", words, start, end))
             elif saids:
                 saids[-1].words += f" {words}"
@@ -94,12 +89,8 @@ def _carry_names(file: TurnFile, saids: list[Said]) -> None:
     carried = 0
     for last, said in itertools.pairwise(saids):
         goes_on = said.words[:1].islower() and not re.search(r"[.?!]$", last.words)
-        if (
-            last.speaker
-            and not said.speaker
-            and (goes_on or only_changes)
-            and not re.match("[-–>]", said.words)
-        ):
+        marks_change = re.match("[-–>]", said.words)
+        if last.speaker and not said.speaker and not marks_change and (goes_on or only_changes):
             said.speaker, carried = last.speaker, carried + 1
     if carried:
         file.notes.append(
@@ -107,8 +98,8 @@ def _carry_names(file: TurnFile, saids: list[Said]) -> None:
         )
 
 
-def timed(file: TurnFile, saids: Sequence[Said], closing: float | None = None) -> list[Turn]:
-    """A turn without an end runs to the next start. Turns with one time between them share it by their length."""
+def _by_start(file: TurnFile, saids: Sequence[Said]) -> list[tuple[float, list[Said]]]:
+    """Each usable start, with the turns that lie between it and the next."""
     groups: list[tuple[float, list[Said]]] = []
     stamps = [said.start for said in saids if said.start is not None]
     following = iter([*stamps[1:], float("inf")])
@@ -128,21 +119,21 @@ def timed(file: TurnFile, saids: Sequence[Said], closing: float | None = None) -
         file.notes.append(
             f"{shared} turns in {file.path.name} share a time, which was divided by their lengths."
         )
+    return groups
 
-    turns = []
-    for (start, group), following_start in zip(
-        groups, [*(start for start, _ in groups[1:]), closing], strict=False
-    ):
+
+def timed(file: TurnFile, saids: Sequence[Said], closing: float | None = None) -> list[Turn]:
+    """A turn without an end runs to the next start. Turns with one time between them share it by their length."""
+    turns, groups = [], _by_start(file, saids)
+    next_starts = [*(start for start, _ in groups[1:]), closing]
+    for (start, group), next_start in zip(groups, next_starts, strict=False):
         guess = start + _LAST_SECONDS + _SECONDS_A_WORD * sum(len(said.words.split()) for said in group)
         file.rough |= group[0].end is None
-        end = next(time for time in (group[0].end, following_start, guess) if time is not None)
+        end = next(time for time in (group[0].end, next_start, guess) if time is not None)
         marks = [0, *itertools.accumulate(len(said.words) + 1 for said in group)]
         for whole in file.turn(group[0].place, start, end):
-            times = [
-                whole.start,
-                *(round(start + (end - start) * mark / marks[-1], 3) for mark in marks[1:-1]),
-                whole.end,
-            ]
+            between = (round(start + (end - start) * mark / marks[-1], 3) for mark in marks[1:-1])
+            times = [whole.start, *between, whole.end]
             turns += [
                 checked(said.place, *span, said.speaker, said.words)
                 for said, span in zip(group, itertools.pairwise(times), strict=True)

@@ -33,6 +33,9 @@ class TurnFile:
     faults: list[RecordingError] = field(default_factory=list)
     """One for each cue or row that was left out."""
 
+    def fault(self, problem: str, remedy: str = EXPORT_AGAIN) -> None:
+        self.faults.append(RecordingError(problem, remedy))
+
     def turn(self, place: str, start: float, end: float, speaker: str = "", text: str = "") -> list[Turn]:
         """The turn, or none if its times are at fault."""
         try:
@@ -45,10 +48,9 @@ class TurnFile:
         """This recording's share. A file about a single recording may call it anything, as files get renamed."""
         if len(names := [name for name in by_recording if name]) <= 1:
             return [item for items in by_recording.values() for item in items]
-        if ours := [
-            name for name in names if spelled(self.recording) in (spelled(name), spelled(recording_id(name)))
-        ]:
-            return by_recording[ours[0]]
+        for name in names:
+            if spelled(self.recording) in (spelled(name), spelled(recording_id(name))):
+                return by_recording[name]
         raise RecordingError(
             f"{self.path.name} has no turns for {self.recording!r}, only for {listed(names)}.",
             "Spell the recording there as its audio file is named.",

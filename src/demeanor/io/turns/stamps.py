@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from demeanor.io.cells import to_number, to_seconds
@@ -13,8 +13,8 @@ _TO = r"\s*(?:-{1,2}>|[-–—→\t]|\bto\b)\s*"
 _OPEN, _CLOSE = r"[\[({<#]", r"[\])}>#]"
 _TIME = rf"{_CLOCK}|(?<=\[)\d\d\.\d\d(?:\.\d\d)?(?=\])|\d+\.\d+s?(?={_TO}\d)|(?<=[-–>\s])\d+\.\d+s?"
 _STAMP = re.compile(
-    rf"{_OPEN}(?P<a>{_TIME})(?:{_CLOSE}?{_TO}{_OPEN}?(?P<b>{_TIME}))?{_CLOSE}"
-    rf"|(?<![\w:.])(?P<c>{_CLOCK})(?:{_TO}(?P<d>{_CLOCK}))?(?! ?[ap]\.?m\b)"
+    rf"{_OPEN}(?P<start>{_TIME})(?:{_CLOSE}?{_TO}{_OPEN}?(?P<end>{_TIME}))?{_CLOSE}"
+    rf"|(?<![\w:.])(?P<bare_start>{_CLOCK})(?:{_TO}(?P<bare_end>{_CLOCK}))?(?! ?[ap]\.?m\b)"
     rf"|\b(?P<spoken>(?:\d+ hours? )?\d+ minutes?(?: \d+ seconds?)?)(?:{_CLOCK})?$",
     re.IGNORECASE,
 )
@@ -48,7 +48,7 @@ def unstamped(lines: Sequence[tuple[str, str]]) -> list[Line]:
     ]
     if sum(map(bool, found)) < min(len(texts), max(2, len(texts) / 10)):
         found = [list(filter(_is_sure, stamps)) for stamps in found]
-    unpadded = any(re.search(r"\d:\d[:.]", stamp[0]) for stamps in found for stamp in stamps)
+    unpadded = are_unpadded(stamp[0] for stamps in found for stamp in stamps)
     result = [
         _line(place, text, stamps, unpadded)
         for (place, _), text, stamps in zip(lines, texts, found, strict=True)
@@ -61,7 +61,11 @@ def unstamped(lines: Sequence[tuple[str, str]]) -> list[Line]:
     ]
 
 
-def seconds_of(time: str, *, unpadded: bool = False) -> float:
+def are_unpadded(times: Iterable[str]) -> bool:
+    return any(re.search(r"\d:\d[:.]", time) for time in times)
+
+
+def seconds_of(time: str, *, unpadded: bool) -> float:
     """Teams, which pads nothing, counts milliseconds after the point: its 0:0:3.40 is 3.040 s."""
     if ":" not in time:
         return to_number(time.rstrip("s"))
@@ -72,7 +76,7 @@ def seconds_of(time: str, *, unpadded: bool = False) -> float:
 
 
 def _is_sure(stamp: re.Match[str]) -> bool:
-    return bool(stamp["a"] or "-->" in stamp[0] or (stamp["c"] or "").count(":") > 1)
+    return bool(stamp["start"] or "-->" in stamp[0] or (stamp["bare_start"] or "").count(":") > 1)
 
 
 def _is_placed(stamp: re.Match[str]) -> bool:
@@ -82,32 +86,34 @@ def _is_placed(stamp: re.Match[str]) -> bool:
     return not before or bool(named and (before.endswith(":") or re.match(r"$|:|\t|  | [-–|] ", after)))
 
 
-def _line(place: str, text: str, stamps: list[re.Match[str]], unpadded: bool) -> Line:
-    def times(stamp: re.Match[str]) -> tuple[float, float | None]:
-        if spoken := stamp["spoken"]:
-            parts = re.findall(r"(\d{1,4}) ([hms])", spoken.lower())
-            return sum(int(count) * {"h": 3600, "m": 60, "s": 1}[unit] for count, unit in parts), None
-        start, end = stamp["a"] or stamp["c"], stamp["b"] or stamp["d"]
-        # QualCoder writes [01.15] for a minute and a quarter.
-        start = start if end or ":" in start else start.replace(".", ":")
-        return seconds_of(start, unpadded=unpadded), seconds_of(end, unpadded=unpadded) if end else None
+def _times(stamp: re.Match[str], unpadded: bool) -> tuple[float, float | None]:
+    if spoken := stamp["spoken"]:
+        parts = re.findall(r"(\d{1,4}) ([hms])", spoken.lower())
+        return sum(int(count) * {"h": 3600, "m": 60, "s": 1}[unit] for count, unit in parts), None
+    start, end = stamp["start"] or stamp["bare_start"], stamp["end"] or stamp["bare_end"]
+    # QualCoder writes [01.15] for a minute and a quarter.
+    start = start if end or ":" in start else start.replace(".", ":")
+    return seconds_of(start, unpadded=unpadded), seconds_of(end, unpadded=unpadded) if end else None
 
+
+def _rejoined(before: str, after: str) -> str:
+    """The text on either side of a stamp. One that follows a name does the work of a colon."""
+    if not after.strip(": "):
+        return before.strip(" :") + (":" if before.endswith(":") or after.startswith(":") else "")
+    named = _HEAD.fullmatch(before) and not re.match(r"[^:]{0,40}:", after)
+    return f"{before}{': ' if named else ' '}{after}".strip(" :")
+
+
+def _line(place: str, text: str, stamps: list[re.Match[str]], unpadded: bool) -> Line:
     edges = [0, *(edge for stamp in stamps for edge in stamp.span()), len(text)]
     first, *rest = (text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
     before = re.sub(r"\s[-–|]$", "", first.strip()).strip()
     after = " ".join(re.sub(r"^\s*[-–|](?:\s|$)", "", part).strip() for part in rest).strip()
-    # A stamp or a tab after a name does the work of a colon.
-    gap = (
-        ": " if after.strip(": ") and _HEAD.fullmatch(before) and not re.match(r"[^:]{0,40}:", after) else " "
-    )
-    joined = (
-        (before + gap + after).strip(" :") + ":" * (":" in before[-1:] + after[:1] and not after.strip(": "))
-        if stamps
-        else before
-    )
+    joined = _rejoined(before, after) if stamps else before
+    # A tab after a name does the work of a colon.
     head, tab, tail = joined.partition("\t")
     joined = f"{head}: {tail}" if tab and _HEAD.fullmatch(head.strip()) else joined
     if not stamps:
         return Line(place, " ".join(joined.split()))
-    closing = None if rest[-1].strip() else times(stamps[-1])[0]
-    return Line(place, " ".join(joined.split()), *times(stamps[0]), before, closing)
+    closing = None if rest[-1].strip() else _times(stamps[-1], unpadded)[0]
+    return Line(place, " ".join(joined.split()), *_times(stamps[0], unpadded), before, closing)
