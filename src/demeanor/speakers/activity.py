@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from demeanor.core.arrays import Floats
+from demeanor.core.arrays import Bools, Floats, Ints
 from demeanor.core.signal import RATE, Signal, blocks
 from demeanor.core.spans import Spans
 
@@ -62,16 +62,19 @@ def detect_activity(signal: Signal) -> Activity:
     peak = np.quantile(rise[rise > 4], 0.9) if np.any(rise > 4) else 0
     bar = np.clip(0.35 * peak, 3.5, 15)
     candidates = Spans.from_mask(rise > bar, STEP).bridged(_PAUSE)
-    sure = np.r_[0, np.cumsum(rise > bar + 3)]
-    first, last = np.round(candidates.pairs / STEP).astype(int).T
-    long_enough = sure[last] - sure[first] >= 7
     kept = [
         (start * STEP, end * STEP)
-        for start, end in zip(first[long_enough], last[long_enough], strict=True)
+        for start, end in holding(candidates, rise > bar + 3, at_least=7)
         if not _is_rustle(signal, start, smooth[start:end], floor[start:end])
     ]
     speech = Spans(kept).widened(0.06)
     return Activity(speech & Spans([(0, len(signal) / RATE)]), power, floor.sum(axis=1) * _FLOOR_TO_MEAN)
+
+
+def holding(spans: Spans, sure: Bools, *, at_least: int) -> Ints:
+    """The bounds in frames, shape (n, 2), of those `spans` that hold enough `sure` frames."""
+    bounds, counts = np.round(spans.pairs / STEP).astype(int), np.r_[0, np.cumsum(sure)]
+    return np.asarray(bounds[counts[bounds[:, 1]] - counts[bounds[:, 0]] >= at_least])
 
 
 def _is_rustle(signal: Signal, start: int, bands: Floats, floor: Floats) -> bool:

@@ -43,7 +43,7 @@ def speakers_of(fragments: Fragments, count: int | None) -> Speakers:
         voices={name: prints[voice].round(4).tolist() for name, voice in names.items()},
         warnings=warnings,
         notes=[
-            f"Another voice speaks for {own.seconds:.0f} s ({_listed(own.bridged(30))}) and takes no part in the "
+            f"Another voice speaks for {own.seconds:.0f} s ({_as_times(own.bridged(30))}) and takes no part in the "
             f"conversation, so it was set aside. To keep it, give --speakers {len(speech)}."
             for own in speech[kept:]
         ],
@@ -64,12 +64,8 @@ def _warnings(cast: Cast, turns: Turns, count: int | None) -> list[tuple[str, st
             for name in turns.speakers
         )
         problem = f"There seem to be {len(turns.speakers)} voices, not {count}, and all were kept: {heard}."
-        return [
-            (
-                problem,
-                f"Listen to each. If they are all different people, give that number to --speakers; if not, {correct}",
-            )
-        ]
+        recount = "If they are all different people, give that number to --speakers"
+        return [(problem, f"Listen to each. {recount}; if not, {correct}")]
     if not cast.mixed_up:
         return []
     if len(turns.speakers) == 1:
@@ -82,9 +78,9 @@ def _warnings(cast: Cast, turns: Turns, count: int | None) -> list[tuple[str, st
         for turn in turns
     ]
     worst = np.reshape([turn[:2] for turn in turns], (-1, 2))[np.sort(np.argsort(doubts)[-_TURNS_IN_DOUBT:])]
-    problem = f"The voices are hard to tell apart. The turns most in doubt are at {_listed(worst)}."
+    problem = f"The voices are hard to tell apart. The turns most in doubt are at {_as_times(worst)}."
     return [(problem, f"Listen to them. If people are mixed up, {correct}")]
 
 
-def _listed(stretches: Iterable[Iterable[float]]) -> str:
+def _as_times(stretches: Iterable[Iterable[float]]) -> str:
     return ", ".join(f"{start:.1f} to {end:.1f} s" for start, end in stretches)

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.spans import Spans
-from demeanor.speakers.activity import STEP, Activity
+from demeanor.speakers.activity import STEP, Activity, holding
 
 _LEAST_SWING_DB = 10
 # Frames over which levels are averaged, and over which the room may still carry a voice.
@@ -96,8 +96,7 @@ def _speech(levels: Floats, heard: Bools, bleed: Floats) -> list[Spans]:
     for own in range(len(levels)):
         usual = np.median(levels[own, leading[own]]) if leading[own].any() else np.inf
         above = levels[own] > (recent + bleed[:, own, None]).max(axis=0) + _OVER_BLEED
-        sure = np.r_[0, np.cumsum(heard[own] & above & (levels[own] > usual - 20))]
+        sure = heard[own] & above & (levels[own] > usual - 20)
         spans = Spans.from_mask(leading[own] | (heard[own] & above), STEP).longer_than(0.05).bridged(0.3)
-        first, last = np.round(spans.pairs / STEP).astype(int).T
-        speech.append(Spans(spans.pairs[sure[last] - sure[first] >= 8]))
+        speech.append(Spans(holding(spans, sure, at_least=8) * STEP))
     return speech

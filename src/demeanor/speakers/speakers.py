@@ -24,7 +24,6 @@ class Speakers:
     """How the input was read, and what was passed over without harm."""
     doubtful: bool = False
     """Whether the voices could not be told apart well enough to trust a score."""
-
     file: str = ""
     """The name of the file that gave the turns or their words, if one did."""
     recogniser: str = ""

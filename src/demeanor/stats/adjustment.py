@@ -49,9 +49,8 @@ def adjust(variables: Sequence[Variable], target: Floats, rows: Bools) -> Adjust
         (name, term) for name, values in variables if values.dtype.kind != "U" for term in _shapes(values)
     ]
     if len(categories) > 1:
-        cells = np.unique(np.column_stack([values for _, values in categories]), axis=0, return_inverse=True)[
-            1
-        ]
+        combinations = np.column_stack([values for _, values in categories])
+        _, cells = np.unique(combinations, axis=0, return_inverse=True)
         together = " with ".join(name for name, _ in categories)
         terms += [(together, term) for term in _dummies(cells.ravel())] if cells.max() < _MOST_CELLS else []
     design = np.column_stack([term for _, term in terms])
@@ -61,9 +60,8 @@ def adjust(variables: Sequence[Variable], target: Floats, rows: Bools) -> Adjust
     negligible, chosen, strengths = 1e-9 * sums.diagonal()[: len(terms)], list[int](), Counter[str]()
     for step in range(len(terms)):
         spare, error = np.split(sums.diagonal(), [len(terms)])
-        gains = np.square(sums[: len(terms), len(terms) :]).sum(axis=1) / np.where(
-            spare > negligible, spare, np.inf
-        )
+        products = sums[: len(terms), len(terms) :]
+        gains = np.square(products).sum(axis=1) / np.where(spare > negligible, spare, np.inf)
         f = gains * (rows.sum() - len(chosen) - 1) / np.fmax(error.sum() - gains, 1e-9)
         term = step if step < forced else int(f.argmax())
         if step >= forced and (f[term] < _ENTER or len(chosen) * _ROWS_A_TERM > rows.sum()):

@@ -5,6 +5,8 @@ import numpy as np
 from demeanor.core.arrays import Floats
 from demeanor.stats.resampling import Weights
 
+_BINS = 10
+
 
 def correlation(first: Floats, second: Floats, weights: Weights | Floats | None = None) -> Floats:
     """Pearson's r, once for each row of `weights`. NaN if either side is constant or there are under 3 pairs."""
@@ -33,11 +35,11 @@ def uncertainty_reduction(accuracy_before: Floats, accuracy_after: Floats) -> Fl
     return _entropy(accuracy_before) - _entropy(accuracy_after)
 
 
-def calibration_error(probabilities: Floats, vote_shares: Floats, *, n_bins: int = 10) -> float:
+def calibration_error(probabilities: Floats, vote_shares: Floats) -> float:
     """Expected gap between the leading class's probability and the share of listeners who chose that class."""
     rows, leading = np.arange(len(probabilities)), probabilities.argmax(axis=1)
     confidence = probabilities[rows, leading]
-    bins = (confidence * n_bins).astype(int).clip(max=n_bins - 1)
+    bins = (confidence * _BINS).astype(int).clip(max=_BINS - 1)
     return float(np.abs(np.bincount(bins, confidence - vote_shares[rows, leading])).sum() / len(rows))
 
 
