@@ -30,7 +30,8 @@ def show_verdicts(evaluation: "pd.DataFrame") -> None:
         f"{row.words_added:+.2f} to {row.code}"
         for row in evaluation.dropna(subset="words_added").itertuples()
     ]
-    typer.echo(f"The words were {words}{', and added ' * bool(added)}{', '.join(added)}.\n")
+    gains = f", and added {', '.join(added)}" if added else ""
+    typer.echo(f"The words were {words}{gains}.\n")
 
 
 def complain(problem: str, remedy: str) -> None:

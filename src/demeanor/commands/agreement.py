@@ -60,12 +60,10 @@ def agreement(ratings: AnyTable, *, out: AnyPath | None = None, **options: Unpac
         per_label += labels
         confusion += pairs
     if not any(row["n_shared"] for row in per_code):
-        raise StudyError(
-            "Nothing was rated by two raters, so there is no agreement to measure.",
-            "Have a second coder rate some of the same recordings."
-            + " Their stretches must start and end within a second of each other."
-            * bool(rows["start"].notna().any()),
-        )
+        remedy = "Have a second coder rate some of the same recordings."
+        if rows["start"].notna().any():
+            remedy += " Their stretches must start and end within a second of each other."
+        raise StudyError("Nothing was rated by two raters, so there is no agreement to measure.", remedy)
     order = {code: place for place, code in enumerate(sheet.codes)}
     tables = [
         sorted(each, key=lambda row: order.get(row["code"], len(order)))
@@ -74,11 +72,9 @@ def agreement(ratings: AnyTable, *, out: AnyPath | None = None, **options: Unpac
     result = Agreement(*map(pd.DataFrame, tables))
     if out is not None:
         with output_folder(Path(out), "agreement") as draft:
-            for name, table in zip(
-                ("agreement", "coders", "categories", "confusion"), vars(result).values(), strict=True
-            ):
+            for name, table in vars(result).items():
                 if len(table):
-                    write_table(table, draft / f"{name}.csv")
+                    write_table(table, draft / f"{'agreement' if name == 'codes' else name}.csv")
     return result
 
 

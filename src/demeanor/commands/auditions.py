@@ -72,7 +72,7 @@ def rated_names(people: pd.DataFrame | None) -> dict[str, list[str]]:
     """The names that a sheet gives in each recording. `people` are its `attributes`."""
     names: dict[str, list[str]] = defaultdict(list)
     for recording, name in [] if people is None else people[["recording", "speaker"]].to_numpy():
-        names[recording] += [name] * bool(name)
+        names[recording] += [name] if name else []
     return dict(names)
 
 
@@ -84,14 +84,11 @@ def linked(auditions: Sequence[Audition], people: pd.DataFrame | None) -> list[C
     members = defaultdict(list)
     for place, card in enumerate(cards):
         members[groups.get(card.recording, "")].append(place)
-    alike = {
-        place: [places[match] for match in matches]
-        for places in members.values()
-        for place, matches in zip(
-            places, same_voices(prints[places], [cards[at].recording for at in places]), strict=True
-        )
-    }
-    return [replace(card, alike=alike[place]) for place, card in enumerate(cards)]
+    for places in members.values():
+        found = same_voices(prints[places], [cards[place].recording for place in places])
+        for place, matches in zip(places, found, strict=True):
+            cards[place] = replace(cards[place], alike=[places[match] for match in matches])
+    return cards
 
 
 def _voiceprint(sound: Sound, channel: int | None, stretches: Spans) -> list[float]:

@@ -30,10 +30,9 @@ def download(
     recognisers = [find_recogniser(name) for name in (ALIGNER, transcribe) if name]
     files = [segmentation.SEGMENTATION, *(file for each in recognisers for file in each.downloads)]
     readers = [*text_encoders("en"), *text_encoders(language or "en"), ENCODERS["words"]]
-    files += [
-        *(file for each in readers for file in each.downloads),
-        *[WHISPER_TINY, WHISPER_SMALL] * training,
-    ]
+    files += [file for each in readers for file in each.downloads]
+    if training:
+        files += [WHISPER_TINY, WHISPER_SMALL]
     files = list({file.path(): file for file in files}.values())
     paths = [file.fetch() for file in progress(files, "Downloading")]
     segmentation.prepare()

@@ -19,6 +19,8 @@ from demeanor.report.results import checked_exports, problem_table
 from demeanor.report.sharing import without_details
 from demeanor.study.study import Study
 
+_FOR_TRAINING = {"encoder", "weights", "as_published"}
+
 
 @command
 def evaluate(
@@ -47,11 +49,7 @@ def evaluate(
     if model is None:
         study, recipes = prepare(recordings, ratings, find_recipes(recipe, options), options)
         evaluation, _ = validate(study, recipes, rules, options, curves=True)
-    elif (
-        recipe not in (DEFAULT, "")
-        or rules.extremes
-        or options.keys() & {"encoder", "weights", "as_published"}
-    ):
+    elif recipe not in (DEFAULT, "") or rules.extremes or options.keys() & _FOR_TRAINING:
         raise ModelError(
             "A saved model is judged as it is.", "Leave out --model, or the options for training."
         )

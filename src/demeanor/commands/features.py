@@ -1,18 +1,21 @@
 """The acoustic features of a whole recording."""
 
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from demeanor.acoustics.kaldi84 import kaldi84
+from demeanor.acoustics.lld420 import lld420
 from demeanor.core.errors import DemeanorError, RecordingError
 from demeanor.core.frames import Frames
 from demeanor.core.options import AnyPath
+from demeanor.core.signal import Signal
 from demeanor.io.atomic import replacing
 from demeanor.io.samples import open_sound
 
-FEATURE_SETS = ("kaldi84", "lld420")
+FEATURE_SETS: dict[str, Callable[[Signal], Frames]] = {"kaldi84": kaldi84, "lld420": lld420}
 
 
 def features(
@@ -34,9 +37,8 @@ def features(
         raise DemeanorError(f"There is no feature set {set!r}.", f"Choose {' or '.join(FEATURE_SETS)}.")
     if out is not None and Path(out).suffix != ".npy":
         raise DemeanorError(f"{out} does not end in .npy.", "Name a NumPy file, such as features.npy.")
-    compute = getattr(import_module(f"demeanor.acoustics.{set}"), set)
     with open_sound(recording, rate) as audio:
-        frames: Frames = compute(audio)
+        frames = FEATURE_SETS[set](audio)
     if not len(frames):
         raise RecordingError(
             f"The recording is too short for {set}: it lasts {audio.seconds:.2f} s.",

@@ -29,9 +29,8 @@ def retest(
     scorer: Scorer, source: Paths | Study, ratings: "AnyTable | None", options: TrainOptions
 ) -> Evaluation:
     options = options if isinstance(source, Study) else scorer.with_defaults(options)
-    study, places = _in_the_models_terms(
-        _scorable(study_of(source, ratings, scorer.encoders, options), scorer), scorer
-    )
+    study = _scorable(study_of(source, ratings, scorer.encoders, options), scorer)
+    study, places = _in_the_models_terms(study, scorer)
     if min(study.rated_groups()) < FEWEST_GROUPS:
         why = f" {study.problems[-1].problem}" if study.problems else ""
         raise StudyError(
@@ -66,9 +65,8 @@ def _scorable(study: Study, scorer: Scorer) -> Study:
         if fault
     )
     left_out = study.left_out + Counter(str(faults[key]) for key in wholes if faults[key])
-    return replace(study, problems=(*study.problems, *problems), left_out=left_out)[
-        np.array([not faults[key] for key in wholes])
-    ]
+    scorable = np.array([not faults[key] for key in wholes])
+    return replace(study, problems=(*study.problems, *problems), left_out=left_out)[scorable]
 
 
 def _in_the_models_terms(study: Study, scorer: Scorer) -> tuple[Study, list[int]]:
@@ -82,9 +80,8 @@ def _in_the_models_terms(study: Study, scorer: Scorer) -> tuple[Study, list[int]
     places, ratings, codes = [known.index(spelled(name)) for name in study.names], study.ratings.copy(), []
     for code, place, values in zip(study.codes, places, ratings.swapaxes(0, 1), strict=True):
         learned = scorer.codes[place]
-        if type(code.kind) is not type(learned.kind) or (code.unit == Unit.TURN) != (
-            learned.unit == Unit.TURN
-        ):
+        both_or_neither_on_turns = (code.unit == Unit.TURN) == (learned.unit == Unit.TURN)
+        if type(code.kind) is not type(learned.kind) or not both_or_neither_on_turns:
             raise StudyError(
                 f"{code.name} is not coded as the model learned it.",
                 "Compare the sheet with the model's card.",
@@ -96,9 +93,8 @@ def _in_the_models_terms(study: Study, scorer: Scorer) -> tuple[Study, list[int]
                     f"The model never learned {listed(strange)}.", f"Its labels are {listed(labels)}."
                 )
             given = ~np.isnan(values)
-            values[given] = np.array([labels.index(spelled(label)) for label in code.kind.labels])[
-                values[given].astype(int)
-            ]
+            renumbered = np.array([labels.index(spelled(label)) for label in code.kind.labels])
+            values[given] = renumbered[values[given].astype(int)]
             code = replace(code, kind=learned.kind)
         codes.append(code)
     return replace(study, codes=tuple(codes), ratings=ratings), places

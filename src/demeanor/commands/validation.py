@@ -46,9 +46,8 @@ def study_of(
     source: Paths | Study, ratings: "AnyTable | None", encoders: Sequence[Encoder], options: TrainOptions
 ) -> Study:
     if isinstance(source, Study):
-        if ratings is not None or options.keys() & described(RecordingOptions, SheetOptions).keys() - {
-            "confounds"
-        }:
+        for_reading = described(RecordingOptions, SheetOptions).keys() - {"confounds"}
+        if ratings is not None or options.keys() & for_reading:
             raise StudyError(
                 "The study has been read already.", "Give its ratings and options to load_study."
             )
@@ -95,7 +94,7 @@ def readable(conversations: Sequence[Conversation], names: Sequence[str]) -> lis
         name for name in names if name not in {each.name for each in TEXT_ENCODERS if each not in suited}
     ]
     if absent := [name for name in names if not ENCODERS.find(name).downloaded]:
-        option = f" --language {language or 'CODE'}" * (MULTILINGUAL.name in absent)
+        option = f" --language {language or 'CODE'}" if MULTILINGUAL.name in absent else ""
         log.warning(
             "The transcripts' words are not being used. Run `demeanor download%s` once to use them.", option
         )
