@@ -18,6 +18,8 @@ CORPORA = ("harper-valley", "spokenwoz", "librispeech", "resd", "nemo")
 # The agent's file starts this many seconds after the caller's.
 _AGENT_LAG = 2.051
 _CLIPS_EACH = {"librispeech": 6, "resd": 10, "nemo": 12}
+# About 1,300 words of each.
+_TESTS = {"librispeech": 4, "resd": 4, "nemo": 10}
 
 
 class Spoken(NamedTuple):
@@ -50,7 +52,7 @@ def conversations(data: Path, corpus: str, part: str) -> Iterator[Spoken]:
 def _pairs(clips: pd.DataFrame, corpus: str, test: bool, rng: Generator) -> Iterator[pd.DataFrame]:
     """RESD's own dialogues. Elsewhere two people take turns, and one of nEMO's keeps to one emotion."""
     people = sorted(set(clips.dialogue if corpus == "resd" else clips.speaker))[test::2]
-    for index in range(4 if test else 3):
+    for index in range(_TESTS[corpus] if test else 3):
         if corpus == "resd":
             yield clips[clips.dialogue == people[4 * index]].sort_values("turn")[: 2 * _CLIPS_EACH[corpus]]
             continue
