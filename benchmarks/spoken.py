@@ -41,7 +41,7 @@ def conversations(data: Path, corpus: str, part: str) -> Iterator[Spoken]:
     else:
         clips = pd.read_csv(data / corpus / "clips.csv", dtype={"speaker": str}).dropna(subset="text")
         clips["file"] = [data / corpus / file for file in clips.file]
-        rng = np.random.default_rng(int(test))
+        rng = np.random.default_rng(2 * test)
         for pair in _pairs(clips, corpus, test, rng):
             sound, turns = in_a_room(
                 [(row.speaker, read_clips(row.file, {})) for row in pair.itertuples()], rng
@@ -54,7 +54,9 @@ def _pairs(clips: pd.DataFrame, corpus: str, test: bool, rng: Generator) -> Iter
     people = sorted(set(clips.dialogue if corpus == "resd" else clips.speaker))[test::2]
     for index in range(_TESTS[corpus] if test else 3):
         if corpus == "resd":
-            yield clips[clips.dialogue == people[4 * index]].sort_values("turn")[: 2 * _CLIPS_EACH[corpus]]
+            yield clips[clips.dialogue == people[4 * index + 2 * test]].sort_values("turn")[
+                : 2 * _CLIPS_EACH[corpus]
+            ]
             continue
         sides = [clips[clips.speaker == person] for person in rng.choice(people, 2, replace=False)]
         if corpus == "nemo":

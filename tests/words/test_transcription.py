@@ -43,6 +43,17 @@ def test_speech_after_an_early_stop_is_heard_again():
     assert len(numbers) > 380
 
 
+def test_skipped_sentences_are_heard_again_however_short_each_stretch_of_speech():
+    passes = []
+
+    def hear(clips, language):
+        passes.append(len(passes))
+        return read_beeps(clips, language, most=None if passes[-1] else 1)
+
+    sound = SOUND[: 40 * RATE]
+    assert len(transcribe(sound, BEEPS & Spans([(0, 40)]), hear).words) == 25
+
+
 def test_an_interrupted_recording_resumes_in_the_language_that_was_detected():
     kept, asked = {}, []
 

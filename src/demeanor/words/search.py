@@ -17,7 +17,7 @@ _WIDE_TOKENS = 150
 # A run of tokens that comes this often in a row, and fills this many places, is the decoder's and not a person's.
 _LOOP_REPEATS, _LOOP_TOKENS = 3, 24
 # In nats. A hypothesis that falls so far behind the best is given up.
-_MARGIN = 4.0
+_MARGIN = 7.0
 
 
 class Decoder:
@@ -64,10 +64,6 @@ class Hypothesis:
     totals: tuple[float, ...] = (0.0,)
     parent: int = 0
 
-    @property
-    def mean(self) -> float:
-        return self.totals[-1] / len(self.tokens)
-
     def without_loop(self) -> "Hypothesis":
         """Up to the token that begins a loop's second round, which stands in for the end."""
         n = (loop_start(self.tokens) or len(self.tokens)) + 1
@@ -79,11 +75,12 @@ def search(
 ) -> list[Hypothesis]:
     """The best reading of each clip, after the prompt's last token, `first`, with the token that ends it."""
     live = {clip: [Hypothesis(parent=clip)] for clip in range(decoder.n_clips)}
-    ended: list[list[Hypothesis]] = [[] for _ in live]
+    ended: dict[int, Hypothesis] = {}
 
     def is_over(tokens: Sequence[int]) -> bool:
         return tokens[-1] == end or len(tokens) == _MOST_TOKENS or loop_start(tokens) is not None
 
+    # A clip ends when its best hypothesis does. One that ends sooner has often skipped a sentence.
     while live:
         n = max(map(len, live.values()))
         rows = [beam + beam[:1] * (n - len(beam)) for beam in live.values()]
@@ -103,13 +100,13 @@ def search(
                     width if len(beam[0].tokens) < _WIDE_TOKENS else 1,
                 )
             )
-            over = [each for each in longer if is_over(each.tokens)]
-            ended[clip] += [each.without_loop() for each in over]
-            live[clip] = [] if longer[0] in over else [each for each in longer if each not in over]
+            live[clip] = [each for each in longer if not is_over(each.tokens)]
+            if is_over(longer[0].tokens):
+                ended[clip], live[clip] = longer[0].without_loop(), []
         if not all(live.values()):
             decoder.keep([row for row, beam in enumerate(live.values()) if beam])
             live = {clip: beam for clip, beam in live.items() if beam}
-    return [max(each, key=lambda one: one.mean) for each in ended]
+    return [ended[clip] for clip in sorted(ended)]
 
 
 def _extended(

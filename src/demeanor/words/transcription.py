@@ -12,11 +12,11 @@ from demeanor.core.signal import RATE, Joined, Signal, excerpt
 from demeanor.core.spans import Spans
 from demeanor.words.word import Hear, Word
 
-_BATCH = 8
+_BATCH = 6
 # In seconds: the longest clip at each pass, and the pause that is sought in its last fifth, to end it at.
 _CLIP_SECONDS, _PAUSE = (29.9, 15, 10), 0.3
 # The sound kept on each side of speech, and the longest speech that may go without a word.
-_MARGIN, _UNHEARD = 0.25, 2.5
+_MARGIN, _UNHEARD = 0.25, 1.2
 
 
 class Transcript(NamedTuple):
@@ -51,8 +51,16 @@ def transcribe(
             words += map(Word._make, found)
         if attempt and len(words) == n_before:
             break
-        speech = (speech - Spans([(w.start - _MARGIN, w.end + _MARGIN) for w in words])).longer_than(_UNHEARD)
+        speech = _unheard(speech, words)
     return Transcript(language, sorted(words, key=lambda word: word[:2]))
+
+
+def _unheard(speech: Spans, words: list[Word]) -> Spans:
+    """The speech between two words, wherever there is enough of it to hold others."""
+    heard = Spans([(word.start - _MARGIN, word.end + _MARGIN) for word in words])
+    left = speech - heard
+    gaps = np.searchsorted(heard.start, left.end)
+    return Spans(left.pairs[np.bincount(gaps, left.end - left.start)[gaps] > _UNHEARD])
 
 
 def _clips(signal: Signal, speech: Spans, seconds: float) -> Iterator[Spans]:

@@ -23,8 +23,8 @@ from demeanor.words.word import Heard, Word
 FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
 # Raise it whenever `networks` builds another graph.
 _GRAPHS_VERSION = 1
-_BEAM = 3
-# Two of these mark a reading as invented: its mean log probability, its tokens a second, and Whisper's own doubt.
+_BEAM = 5
+# Two signs mark a reading as invented: a low mean log probability, few tokens a second, Whisper's own doubt, a loop.
 _UNSURE, _FEW_TOKENS, _NO_SPEECH = -1.0, 1.5, 0.6
 _LEVEL = 0.07
 _UNSPACED = ("zh", "yue", "ja", "th", "lo", "my", "km", "bo")
@@ -81,7 +81,7 @@ class Whisper:
         # Repeats come cheaply to the decoder, so they neither fill a clip nor make a reading surer.
         n_new = 1 + len(set(pairwise(tokens)))
         unsure, few = reading.totals[-1] / n_new < _UNSURE, n_new < _FEW_TOKENS * len(clip) / RATE
-        if sum([unsure, few, no_speech > _NO_SPEECH]) >= 2:
+        if sum([unsure, few, no_speech > _NO_SPEECH, tokens[-1] != self._end]) >= 2:
             return []
         # The last token takes whatever sound was not read.
         stream = self._tokenizer.decode_stream()
