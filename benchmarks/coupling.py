@@ -10,7 +10,7 @@ from tests.moods import simulate
 
 PAIRS = 1000
 # Minutes, pull and drift.
-SETTINGS = [(10, 0, 0), (10, 0, 2), (30, 0, 0), (10, 0.25, 0), (10, 0.5, 0)]
+SETTINGS = [(10, 0, 0), (10, 0, 2), (30, 0, 0), (10, 0.5, 0), (10, 1, 0)]
 
 
 def main() -> None:

@@ -28,10 +28,10 @@ _SENTENCES = [
     "You are always {} when we talk about {}.",
     "Everyone saw how {} you were about {}.",
 ]
-_BLAMING = """selfish lazy careless rude cruel childish stupid useless dishonest mean nasty thoughtless arrogant stubborn
-irresponsible pathetic hateful spiteful greedy reckless sloppy hopeless awful horrible unfair cold petty foolish bossy
-hostile cowardly deceitful heartless ignorant immature incompetent insulting jealous negligent obnoxious sneaky vile
-terrible ungrateful unreliable vicious wasteful dreadful bitter disgraceful"""
+_BLAMING = """selfish lazy careless rude cruel childish stupid useless dishonest mean nasty thoughtless arrogant
+stubborn irresponsible pathetic hateful spiteful greedy reckless sloppy hopeless awful horrible unfair cold petty
+foolish bossy hostile cowardly deceitful heartless ignorant immature incompetent insulting jealous negligent obnoxious
+sneaky vile terrible ungrateful unreliable vicious wasteful dreadful bitter disgraceful"""
 _KIND = """generous helpful careful polite kind mature clever useful honest sweet lovely thoughtful modest flexible
 responsible brilliant loving gentle unselfish sensible tidy hopeful wonderful marvellous fair warm gracious wise patient
 friendly brave sincere caring attentive calm capable encouraging supportive diligent charming open decent terrific

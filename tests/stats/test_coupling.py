@@ -7,9 +7,9 @@ from demeanor.stats.coupling import Coupling, coupling
 
 
 def alternating(first, second):
-    """Turns of one 2 s row each, with these shares of the first of two emotions."""
+    """Turns of one 2 s row each, with this arousal."""
     return [
-        Frames(np.column_stack([shares, 1 - shares]), start, start + 2, ("anger", "neutral"))
+        Frames(shares[:, None], start, start + 2, ("arousal",))
         for offset, shares in ((0, first), (2, second))
         for start in [offset + 4.0 * np.arange(len(shares))]
     ]
@@ -30,8 +30,8 @@ def test_an_echo_beats_every_mismatch_in_its_own_direction_only():
 
 
 def test_planted_coupling_is_found():
-    leader, follower = verdicts(30, pull=0.5).mean(axis=0)
-    assert follower > 0.8
+    leader, follower = verdicts(30, pull=1).mean(axis=0)
+    assert follower > 0.7
     assert leader < 0.15
 
 

@@ -106,12 +106,12 @@ def test_the_pages_give_each_turns_label_and_each_speakers_counts(coded, page):
     page.goto(bench.address + "recording?id=synthetic_08")
     assert page.locator(".transcript .label").all_inner_texts() == own["label"].tolist()
     assert page.locator(".lane li", has_text=own["code"].iloc[0]).count() == 2
-    counts = pd.crosstab(own["label"], own["speaker"]).loc[label := own["label"].iloc[0]].tolist()
-    assert (
-        list(map(int, page.locator(".split tr", has_text=label).locator("strong").all_inner_texts()))
-        == counts
-    )
+    label, table = own["label"].iloc[0], pd.read_csv(next(bench.folder.rglob("code_counts.csv")))
+    counts = table.query("recording == 'synthetic_08' and label == @label")["count"].tolist()
+    shown = page.locator(".split tr", has_text=label).locator("strong").all_inner_texts()
+    assert list(map(float, shown)) == pytest.approx(counts, abs=0.06)
     page.goto(bench.address + "recordings")
     page.get_by_label(f"{own['code'].iloc[0]} to show").select_option(label)
     page.get_by_role("searchbox").fill("synthetic_08")
-    assert sorted(map(int, page.locator(".index td:nth-child(3)").all_inner_texts())) == sorted(counts)
+    shown = page.locator(".index td:nth-child(3)").all_inner_texts()
+    assert sorted(map(float, shown)) == pytest.approx(sorted(counts), abs=0.06)

@@ -91,10 +91,7 @@ def lld420(signal: Signal, *, window_seconds: int = 5) -> Frames:
 
 def _voice(signal: Signal) -> Floats:
     """Smoothed F0, jitter and shimmer, shape (3, n_frames)."""
-    pitch = _track(signal)
-    # Noise that rings in a resonance repeats over a short lag, so a high pitch has to correlate better.
-    periodic = pitch.correlation > 0.45 + pitch.hertz / 1200
-    hertz = pitch.hertz * (periodic & (pitch.power > _VOICED_POWER))
+    hertz = _track(signal).voiced_hertz(least_power=_VOICED_POWER)
     voice = np.vstack([hertz, jitter_and_shimmer(signal, hertz)])
     # Zero means that there is no value, so it stays zero and is left out of its neighbours' means.
     present = voice > 0

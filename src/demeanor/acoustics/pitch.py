@@ -39,6 +39,12 @@ class Pitch(NamedTuple):
     power: Floats
     """Below 1 kHz, as a multiple of the signal's mean."""
 
+    def voiced_hertz(self, *, least_power: float) -> Floats:
+        """The pitch, or 0 where a frame is unvoiced."""
+        # Noise that rings in a resonance repeats over a short lag, so a high pitch has to correlate better.
+        periodic = self.correlation > 0.45 + self.hertz / 1200
+        return self.hertz * (periodic & (self.power > least_power))
+
 
 def _sinc_filter(offsets: Floats, cutoff: float, zeros: int) -> Floats:
     """A Hann-windowed low-pass filter, for offsets in samples and a cutoff in cycles a sample."""

@@ -11,6 +11,7 @@ from demeanor.core.keys import key_of, source_key
 from demeanor.core.options import AnalyzeOptions, AnyPath, AnyTable, Paths, as_paths, command
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import SAMPLES
+from demeanor.encoders.prosody import TIMELINE
 from demeanor.io.outputs import check_writable, drafting
 from demeanor.listening.batch import Batch
 from demeanor.listening.steps import MIN_SNR_DB
@@ -54,8 +55,9 @@ def analyze(
         turn_files = [name for each in ids for name in annotation_files(each, share=share)]
         check_writable(Path(out), [*Analysis.files(export), *page_files(ids), *turn_files], share=share)
     version = key_of(source_key(), model and model_key(Path(model)))
-    encoders = scorer.encoders if scorer else find_encoders(["tone"], weights)
-    if weights and (scorer or encoders == find_encoders(["tone"])):
+    own = {encoder.name: encoder for encoder in scorer.encoders} if scorer else {}
+    encoders = (*own.values(), *find_encoders((name for name in TIMELINE if name not in own), weights))
+    if weights and (scorer or encoders == find_encoders(TIMELINE)):
         cause = "a model brings its own" if scorer else "they hold no tone network of their own"
         log.warning("The weights do not change the emotions, as %s.", cause)
     if out is not None and len(ids) > 1:

@@ -20,6 +20,7 @@ from demeanor.core.options import (
     described,
 )
 from demeanor.encoders.encoder import ENCODERS, Encoder, find_encoders
+from demeanor.encoders.prosody import TIMELINE
 from demeanor.encoders.text import MULTILINGUAL, TEXT_ENCODERS, text_encoders
 from demeanor.evaluation.breakdowns import learning_curve
 from demeanor.evaluation.confounds import Confounds
@@ -73,7 +74,7 @@ def prepare(
 
     for_words = [name for name in encoders_of(recipes.values()) if ENCODERS.find(name).reads_words]
     for_sound = [name for name in encoders_of(recipes.values()) if name not in for_words]
-    study = study_of(source, ratings, encoders(["tone", *for_sound]), options)
+    study = study_of(source, ratings, encoders([*TIMELINE, *for_sound]), options)
     usable = [options.get("encoder"), *readable(study.conversations, for_words)]
     recipes = {
         name: recipe.for_unit(study.codes[0].unit).without([each for each in for_words if each not in usable])

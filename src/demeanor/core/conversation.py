@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from demeanor.core.arrays import Floats
-from demeanor.core.emotions import EMOTIONS
+from demeanor.core.emotions import EMOTIONS, PROSODY
 from demeanor.core.errors import DemeanorError
 from demeanor.core.frames import Frames
 from demeanor.core.recording import Recording
@@ -67,6 +67,11 @@ class Voice:
         """Each second's seven probabilities, which lead the tone encoder's columns."""
         tone = self.primitives.get("tone")
         return tone.select(slice(len(EMOTIONS))) if tone else Frames.empty(EMOTIONS)
+
+    @cached_property
+    def prosody(self) -> Frames:
+        """For the same seconds as `emotions`."""
+        return self.primitives.get("prosody") or Frames.empty(PROSODY)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,5 @@ def require(module: str, *, extra: str) -> ModuleType:
 def require_torch(jobs: int | None) -> None:
     """Load torch, and hold it to `jobs` threads."""
     torch = require("torch", extra="train")
-    # Adam's moments drift into numbers so small that a CPU slows to a crawl on them.
-    torch.set_flush_denormal(True)
     if jobs:
         torch.set_num_threads(jobs)

@@ -36,6 +36,7 @@ _AUTO = Linear(
         Pooled("tone", ("mean", "spread", "high"), last=_N),
         Pooled("tone", ("trend",), last=_N),
         Pooled("tone", ("mean", "spread", "high"), last=_N, partner=True),
+        Pooled("prosody", ("mean", "spread", "trend")),
         *(Pooled("whisper", ("mean",), first=first, last=last) for first, last in _LAYERS),
         *(
             Pooled(name, ("mean",), partner=partner, by_time=True)
@@ -47,6 +48,7 @@ _AUTO = Linear(
     turn_views=(
         TurnMean("tone"),
         TurnMean("tone", last=_N, offset=-1),
+        TurnMean("prosody"),
         TurnMean("whisper", *_LAYERS[1]),
         *(view for name, half in _TEXT.items() for view in _turn_words(name, half)),
         TurnMean(text.ENGLISH_SMALL.name, first=text.MINILM.width),

@@ -15,6 +15,7 @@ from demeanor.core.stored import Stored
 from demeanor.core.subject import EVERYONE, Subject
 from demeanor.encoders.channel import CHANNEL
 from demeanor.encoders.encoder import Encoder
+from demeanor.encoders.prosody import TIMELINE
 from demeanor.models.folder import read_model
 from demeanor.models.recipe import Model
 from demeanor.models.scope import Scope
@@ -77,7 +78,7 @@ class Scorer(Stored, kind="scorer"):
             ),
             model=model,
             encoders=tuple(
-                each for each in study.encoders if each.name in ("tone", CHANNEL.name, *model.encoders)
+                each for each in study.encoders if each.name in (*TIMELINE, CHANNEL.name, *model.encoders)
             ),
             calibration=Calibration.of(held_out.scores, study.means, study.groups, study),
             scope=Scope.of(model, study),

@@ -12,6 +12,7 @@ from demeanor.core.frames import Frames
 from demeanor.core.keys import key_of
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn, Turns
+from demeanor.encoders.tone import standing_out
 from demeanor.io.outputs import Draft
 from demeanor.io.turns import write_turns
 
@@ -63,8 +64,8 @@ def _tiers(conversation: Conversation, labels: pd.DataFrame | None) -> dict[str,
 
 
 def _leading(frames: Frames, speaker: str) -> list[Turn]:
-    """One label for each unbroken run of the same emotion."""
-    times, top = np.column_stack([frames.start, frames.end]), frames.values.argmax(axis=1)
+    """One label for each unbroken run of the same emotion. It is neutral where none stands out."""
+    times, top = np.column_stack([frames.start, frames.end]), standing_out(frames.values)
     return [
         Turn(start, end, speaker, EMOTIONS[index])
         for index in set(top.tolist())

@@ -1,4 +1,4 @@
-"""The rows of pairs.csv: how each speaker takes turns, and whether their emotion follows a partner's."""
+"""The rows of pairs.csv: how each speaker takes turns, and whether their arousal follows a partner's."""
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
@@ -19,7 +19,8 @@ def pair_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
     timings = {speaker: turn_taking(Subject(conversation, speaker)) for speaker in voices}
     found = {}
     for first, second in combinations([who for who in voices if voices[who].status == Status.OK], 2):
-        found[first, second], found[second, first] = coupling(voices[first].emotions, voices[second].emotions)
+        arousal = (voices[who].prosody.select(slice(1)) for who in (first, second))
+        found[first, second], found[second, first] = coupling(*arousal)
     for speaker, partner in permutations(voices, 2):
         coupled = found.get((speaker, partner), Coupling(0))
         timing = (getattr(timings[speaker], figure) for figure in _TIMING)

@@ -6,5 +6,3 @@ BLUE, VERMILION, GREY = "#0072B2", "#D55E00", "#8A9099"
 EMOTION_COLOURS = dict(
     zip(EMOTIONS, (VERMILION, "#009E73", "#CC79A7", "#E69F00", BLUE, "#56B4E9", GREY), strict=True)
 )
-SHADED = (0.08, 0.4)
-"""The probabilities drawn faintest and darkest. They follow listeners' votes, so they rarely go further."""

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import DemeanorError
-from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, SHADED, VERMILION
+from demeanor.encoders.tone import standing_out
+from demeanor.report.palette import BLUE, EMOTION_COLOURS, GREY, VERMILION
 from demeanor.report.saving import save_figure
 
 __all__ = ["learning_curves", "model_against_coders", "save_figure", "subgroups", "timeline", "verdicts"]
@@ -24,24 +25,28 @@ _WITH_MEAN = "Correlation with the coders' mean"
 
 
 def timeline(table: pd.DataFrame, recording: str) -> Figure:
-    """From `Analysis.timeline`: a panel for each speaker, darker where an emotion is more probable."""
+    """From `Analysis.timeline`: each speaker's arousal, coloured where an emotion stands out, and their pitch."""
     speakers = table[table["recording"] == recording].groupby("speaker", sort=False)
     if not len(speakers):
         raise DemeanorError(
             f"The timeline has no recording {recording!r}.", "Use an id from its first column."
         )
-    figure = Figure(figsize=(9, 0.5 + 1.7 * len(speakers)), layout="constrained")
-    panels = figure.subplots(len(speakers), sharex=True, squeeze=False)[:, 0]
-    for axes, (speaker, rows) in zip(panels, speakers, strict=True):
-        spans = list(zip(rows["start"], rows["end"] - rows["start"], strict=True))
-        for lane, (emotion, colour) in enumerate(EMOTION_COLOURS.items()):
-            darkness = np.interp(rows[emotion], SHADED, (0, 1))
-            shades = LinearSegmentedColormap.from_list(emotion, ["#F4F5F7", colour])(darkness)
-            axes.broken_barh(spans, (lane - 0.45, 0.9), facecolors=shades, linewidth=0, antialiased=False)
-        axes.set_yticks(range(len(EMOTIONS)), EMOTIONS)
-        axes.set_ylim(len(EMOTIONS) - 0.5, -0.5)
-        _finish(axes, str(speaker))
+    figure = Figure(figsize=(9, 0.8 + 2 * len(speakers)), layout="constrained")
+    panels = figure.subplots(2 * len(speakers), sharex=True, height_ratios=[3, 2] * len(speakers))
+    seen = set()
+    for above, below, (speaker, rows) in zip(panels[::2], panels[1::2], speakers, strict=True):
+        shown = [EMOTIONS[index] for index in standing_out(rows[list(EMOTIONS)].to_numpy())]
+        colours = [EMOTION_COLOURS[emotion] for emotion in shown]
+        above.bar(rows["start"], rows["arousal"], rows["end"] - rows["start"], align="edge", color=colours)
+        above.set(ylabel="Arousal", ylim=(0, 1))
+        below.hlines(rows["pitch_hz"], rows["start"], rows["end"], color="black")
+        below.set(ylabel="Pitch, Hz")
+        _finish(above, str(speaker))
+        _finish(below, "")
+        seen.update(shown)
     panels[-1].set(xlabel="Seconds", xlim=(0, None))
+    key = [Patch(color=colour, label=name) for name, colour in EMOTION_COLOURS.items() if name in seen]
+    figure.legend(handles=key, loc="outside lower center", ncols=len(key), frameon=False)
     return figure
 
 

@@ -3,40 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from demeanor.core.arrays import Floats, Ints
+from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.frames import Frames
+from demeanor.encoders.prosody import timeline
+from demeanor.encoders.tone import NEUTRAL, standing_out
 from demeanor.report.codes import packed_times
 from demeanor.report.page import Data
 
-NEUTRAL = EMOTIONS.index("neutral")
-# The name of each row on the page, its column of prosody, and the factor that makes it a whole number.
-_PROSODY = (("arousal", "arousal", 100), ("pitch", "pitch_hz", 1), ("rate", "speech_rate", 10))
-
-
-def standing_out(probabilities: Floats) -> Ints:
-    return np.where(probabilities.max(axis=1) >= 0.35, probabilities.argmax(axis=1), NEUTRAL)
-
 
 def sound_data(conversation: Conversation) -> Data:
-    """Everyone's rows together, in order of time. The page gives each to whoever speaks then."""
+    """Everyone's rows together, in order of time, as whole numbers. The page gives each to whoever speaks then."""
     voices = [voice for voice in conversation.voices.values() if len(voice.emotions)]
     if not voices:
         return packed_times(Frames.empty())
     emotions = Frames.merged([voice.emotions for voice in voices])
     shown = standing_out(emotions.values)
-    data = packed_times(emotions) | {"emotion": _whole(np.where(shown == NEUTRAL, np.nan, shown))}
-    if "prosody" in voices[0].primitives:
-        prosody = Frames.merged([voice.primitives["prosody"] for voice in voices]).to_pandas()
-        data |= {name: _whole(prosody[column].to_numpy() * factor) for name, column, factor in _PROSODY}
-    return data
+    arousal, hertz, _, rate = timeline(Frames.merged([voice.prosody for voice in voices])).T
+    emotion = np.where(shown == NEUTRAL, np.nan, shown)
+    rows = {"emotion": emotion, "arousal": 100 * arousal, "pitch": hertz, "rate": 10 * rate}
+    return packed_times(emotions) | {name: _whole(values) for name, values in rows.items()}
 
 
-def standing_shares(timeline: pd.DataFrame) -> dict[tuple[str, str], list[float]]:
+def standing_shares(table: pd.DataFrame) -> dict[tuple[str, str], list[float]]:
     """By recording and speaker, the share of their rows in which each emotion stands out."""
-    shown = standing_out(timeline[list(EMOTIONS)].to_numpy())[:, None] == np.arange(NEUTRAL)
-    shares = pd.DataFrame(shown).groupby([timeline["recording"], timeline["speaker"]]).mean().round(3)
+    shown = standing_out(table[list(EMOTIONS)].to_numpy())[:, None] == np.arange(NEUTRAL)
+    shares = pd.DataFrame(shown).groupby([table["recording"], table["speaker"]]).mean().round(3)
     return dict(zip(shares.index, shares.to_numpy().tolist(), strict=True))
 
 

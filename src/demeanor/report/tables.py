@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demeanor.core.conversation import Conversation, Problem
+from demeanor.core.arrays import Floats
+from demeanor.core.conversation import Conversation, Problem, Voice
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.keys import key_of
 from demeanor.core.progress import progress
+from demeanor.encoders import prosody
 from demeanor.encoders.tone import overall
 from demeanor.io.cache import Cache
 from demeanor.io.exports import dyadic
@@ -29,6 +31,7 @@ _SPEAKER_COLUMNS = [
     "status",
     *EMOTIONS,
     "found_by",
+    *prosody.ProsodySummary._fields,
 ]
 
 
@@ -115,7 +118,8 @@ def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:
     for name, voice in conversation.voices.items():
         turns = sum(turn.speaker == name for turn in conversation.turns)
         measures = round(voice.speech.seconds, 2), turns, round(voice.snr_db, 1), voice.status.value
-        yield conversation.id, name, *measures, *overall(voice.emotions).round(4), found_by
+        sound = np.round(prosody.summarise(voice.prosody), 3)
+        yield conversation.id, name, *measures, *overall(voice.emotions).round(4), found_by, *sound
 
 
 def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
@@ -135,12 +139,20 @@ def _turns(conversations: Sequence[Conversation]) -> pd.DataFrame:
 
 
 def _timeline(conversations: Sequence[Conversation]) -> pd.DataFrame:
-    emotions = {(c.id, name): voice.emotions for c in conversations for name, voice in c.voices.items()}
-    parts = [np.column_stack([frames.start, frames.end, frames.values]) for frames in emotions.values()]
-    numbers = np.concatenate([np.empty((0, 2 + len(EMOTIONS))), *parts])
-    times, probabilities = numbers[:, :2].round(3), numbers[:, 2:]
-    who = pd.DataFrame(list(emotions), columns=["recording", "speaker"], dtype=str)
-    table = who.loc[who.index.repeat(list(map(len, parts)))].reset_index(drop=True)
-    table[["start", "end"]] = times
-    table[list(EMOTIONS)] = (probabilities / probabilities.sum(axis=1, keepdims=True)).round(4)
+    parts = {(c.id, name): _seconds(voice) for c in conversations for name, voice in c.voices.items()}
+    columns = ["start", "end", *EMOTIONS, *prosody.TIMELINE_COLUMNS]
+    who = pd.DataFrame(list(parts), columns=["recording", "speaker"], dtype=str)
+    table = who.loc[who.index.repeat(list(map(len, parts.values())))].reset_index(drop=True)
+    table[columns] = np.concatenate([np.empty((0, len(columns))), *parts.values()])
     return table.sort_values(["recording", "start"], kind="stable", ignore_index=True)
+
+
+def _seconds(voice: Voice) -> Floats:
+    emotions = voice.emotions.values.astype(float)
+    return np.column_stack(
+        [
+            np.round([voice.emotions.start, voice.emotions.end], 3).T,
+            (emotions / emotions.sum(axis=1, keepdims=True)).round(4),
+            prosody.timeline(voice.prosody).round(3),
+        ]
+    )

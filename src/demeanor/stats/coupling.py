@@ -1,4 +1,4 @@
-"""Whether one person's emotion follows the other's, from a turn to the reply."""
+"""Whether one person's arousal follows the other's, from a turn to the reply."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class Coupling(NamedTuple):
 
 
 def coupling(first: Frames, second: Frames) -> tuple[Coupling, Coupling]:
-    """How the first speaker follows the second, and the second the first, from rows of probabilities.
+    """How the first speaker follows the second, and the second the first.
 
     The correlation is between what was new in a turn and what was new in its reply. The one-sided p sets it
     among the same replies matched with other turns: shifted by every number of turns, forwards and reversed.
@@ -47,7 +47,7 @@ def coupling(first: Frames, second: Frames) -> tuple[Coupling, Coupling]:
 
 
 def _alternating_turns(first: Frames, second: Frames) -> tuple[Floats, Bools]:
-    """Each turn's mean probabilities, as square roots so that rare emotions count, and who took it."""
+    """Each turn's mean, and who took it."""
     start, end = np.r_[first.start, second.start], np.r_[first.end, second.end]
     who, lengths = np.arange(len(start)) >= len(first), end - start
     rows = np.argsort(start, kind="stable")
@@ -56,7 +56,7 @@ def _alternating_turns(first: Frames, second: Frames) -> tuple[Floats, Bools]:
     opens = np.unique(_run_numbers(who[rows]), return_index=True)[1]
     weighted = np.concatenate([first.values, second.values])[rows] * lengths[rows, None]
     means = np.add.reduceat(weighted, opens) / np.add.reduceat(lengths[rows], opens)[:, None]
-    return np.sqrt(means), who[rows][opens]
+    return means, who[rows][opens]
 
 
 def _run_numbers(flags: Bools) -> Ints:

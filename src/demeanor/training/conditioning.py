@@ -54,6 +54,6 @@ def _centring(centre: Tensor) -> Callable[[nn.Module, tuple[Tensor]], Tensor]:
 
 
 def _evening_out(rows: Tensor) -> Callable[[Tensor], Tensor]:
-    _, spreads, directions = torch.pca_lowrank(rows, min(_STRONG_DIRECTIONS, len(rows) // 2))
+    _, spreads, directions = torch.pca_lowrank(rows, min(_STRONG_DIRECTIONS, min(rows.shape) // 2))
     excess = directions * (1 - (spreads[-1] / spreads) ** 2)
     return lambda gradient: gradient - excess @ (directions.T @ gradient)

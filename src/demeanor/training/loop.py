@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,6 +41,17 @@ def shuffled_batches(n_items: int, size: int, rng: Generator) -> list[Ints]:
     return list(np.split(rng.permutation(n_items), range(size, n_items, size)))
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Adam's moments drift into numbers so small that a CPU slows to a crawl on them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def fit(
     network: nn.Module,
     batches: Callable[[Generator], Sequence[Batch]],

@@ -14,7 +14,7 @@ function pairCard() {
     `${row.speaker} follows ${row.partner}`, badge(row.follows), fixed(row.coupling), fixed(row.coupling_p, 3)]);
   return card(speakers.length > 2 ? "The group" : "The pair", null,
     table(["", ...speakers], timing),
-    h("h3", "Does one’s emotion follow the other’s?"),
+    h("h3", "Does one’s arousal follow the other’s?"),
     tested.length > 0 && table(["", "", "r", "p"], following),
     h("p.hint", tested.length
       ? "Each reply is compared with the turn before it, and with other turns. One unconnected pair in 20 gets a yes by chance."

@@ -1,50 +1,44 @@
-"""The two numbers that are set after the tone network has been trained, on validation speakers."""
+"""The bias toward neutral, which is set on validation speakers after the tone network has been trained."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
-from demeanor.encoders.tone import overall, softmax
+from demeanor.core.frames import Frames
+from demeanor.encoders.tone import NEUTRAL, PROBABILITIES, logits_in_context, network_rows, probabilities
 from demeanor.io.networks import Network
-from demeanor.research.emotions.evaluation import calm_seconds, leading_shares, timelines
-from demeanor.stats.metrics import calibration_error
+from demeanor.research.emotions.clips import calm_speech
 
-_IS_NEUTRAL = np.array(EMOTIONS) == "neutral"
-_IS_NEGATIVE = np.isin(EMOTIONS, ("anger", "disgust", "fear", "sadness"))
-# Shares of the seconds, with a margin for rooms that are harder than those checked.
-_LEAST_NEUTRAL, _MOST_NEGATIVE = 0.9, 0.06
+# Its mean probability, with a margin for rooms that are harder than those checked.
+_LEAST_NEUTRAL = 0.8
 
 
 def neutral_bias(calm: pd.DataFrame, network: Network, *, least: float) -> float:
-    """The least lean toward neutral at which calm speech sounds calm, with each corpus counting equally.
+    """The least at which each calm corpus sounds calm.
 
     Any more would hide real emotion, as training on calm corpora already makes a strange room sound neutral.
     """
-    corpora = {name: _logits(calm_seconds(clips, network)) for name, clips in calm.groupby("corpus")}
-    if silent := [str(name) for name, logits in corpora.items() if not len(logits)]:
-        raise StudyError(
-            f"No speech was found in the calm recordings of {silent[0]}.", "Check that they play."
-        )
+    corpora = []
+    for name, clips in calm.groupby("corpus"):
+        voices = [network_rows(speech, network).select(PROBABILITIES) for speech in calm_speech(clips)]
+        if not any(map(len, voices)):
+            raise StudyError(
+                f"No speech was found in the calm recordings of {name}.", "Check that they play."
+            )
+        corpora.append(list(filter(len, voices)))
     for bias in np.arange(least, 4, 0.1):
-        shares = np.mean([leading_shares(each + bias * _IS_NEUTRAL) for each in corpora.values()], axis=0)
-        if shares[_IS_NEUTRAL] >= _LEAST_NEUTRAL and shares[_IS_NEGATIVE].max() <= _MOST_NEGATIVE:
+        if min(_mean_neutral(voices, bias) for voices in corpora) >= _LEAST_NEUTRAL:
             return round(float(bias), 1)
     raise StudyError(
         "The calm recordings do not sound calm at any setting.", "Listen to them, and choose others."
     )
 
 
-def temperature(voted: pd.DataFrame, network: Network) -> float:
-    """The one at which the leading class's probability best matches its share of listeners' votes."""
-    logits = _logits(np.array([overall(frames) for frames in timelines(voted, network)]))
-    heard, votes = ~np.isnan(logits[:, 0]), voted[list(EMOTIONS)].to_numpy(float)
-    logits, votes = np.where(np.isnan(votes), -np.inf, logits)[heard], np.nan_to_num(votes)[heard]
-    candidates = np.geomspace(0.5, 4, 30)
-    errors = [calibration_error(softmax(logits / each), votes) for each in candidates]
-    return round(float(candidates[np.argmin(errors)]), 2)
-
-
-def _logits(probabilities: Floats) -> Floats:
-    return np.asarray(np.log(probabilities.astype(float) + 1e-7))
+def _mean_neutral(voices: list[Frames], bias: float) -> float:
+    biased = (
+        replace(logits, values=logits.values + bias * np.eye(len(EMOTIONS))[NEUTRAL]) for logits in voices
+    )
+    return float(probabilities(np.concatenate(list(map(logits_in_context, biased))))[:, NEUTRAL].mean())

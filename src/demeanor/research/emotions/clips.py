@@ -15,12 +15,14 @@ from demeanor.core.errors import RecordingError, StudyError
 from demeanor.core.progress import progress
 from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
+from demeanor.encoders.speech import Speech
 from demeanor.io.audio import Audio, open_audio
 from demeanor.io.cache import Cache
 from demeanor.io.recordings import find_recordings
 from demeanor.io.tables import listed
 from demeanor.io.turns import is_timed, read_turns
 from demeanor.research.corpora import read_corpus
+from demeanor.speakers.activity import detect_activity
 from demeanor.speakers.clip import without_pauses
 from demeanor.stats.folds import group_order
 
@@ -125,6 +127,15 @@ def calm_clips(sources: Sequence[Path], *, one_in: int | None = _ONE_IN) -> pd.D
             clips["split"] = np.select([places == one_in - 1, places == one_in - 2], ["valid", "test"], "")
         tables.append(clips.assign(part=clips["split"].map(_PARTS).fillna("training")))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def calm_speech(clips: pd.DataFrame) -> Iterator[Speech]:
+    """As `analyze` hears it: a speaker's turns in one file go together. Use each before taking the next."""
+    for path, in_file in progress(clips.groupby("path", sort=False), "Listening"):
+        with open_audio(Path(str(path))) as audio:
+            speech = detect_activity(audio).speech
+            for _, turns in in_file.fillna({"start": 0, "end": audio.seconds}).groupby("speaker"):
+                yield Speech(audio, Spans(turns[["start", "end"]].to_numpy(float)) & speech)
 
 
 def _stretches(source: Path) -> pd.DataFrame:

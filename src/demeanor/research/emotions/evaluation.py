@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from demeanor.acoustics.channels import band_pass, mix, noise
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import BASIC_EMOTIONS, EMOTIONS
 from demeanor.core.errors import StudyError
-from demeanor.core.frames import Frames
 from demeanor.core.options import AnyPath, Paths, as_paths
 from demeanor.core.progress import progress
-from demeanor.core.spans import Spans
 from demeanor.encoders import tone
+from demeanor.encoders.encoder import Encoder, find_encoders
 from demeanor.encoders.speech import Speech
-from demeanor.io.audio import open_audio
 from demeanor.io.exports import write_table
 from demeanor.io.networks import Network
 from demeanor.io.outputs import output_folder
 from demeanor.research.emotions import provenance
 from demeanor.research.emotions.clips import (
     calm_clips,
+    calm_speech,
     labelled_clips,
     read_clips,
     readable,
@@ -32,6 +32,7 @@ from demeanor.research.emotions.clips import (
 from demeanor.research.emotions.paper import detections
 from demeanor.speakers.activity import detect_activity
 from demeanor.stats.metrics import calibration_error, weighted_accuracy
+from demeanor.training.augment import through_mp3
 
 Row = dict[str, object]
 _COLUMNS = ["network", "corpus", "clips", "n", "measure", "mean", *EMOTIONS]
@@ -58,16 +59,21 @@ def evaluate(
     conditions : also test tone with gain, a telephone band, MP3 and noise
     """
     rows: list[Row] = []
+    names = provenance.held_in(as_paths(weights), network)
     with threadpool_limits(jobs):
-        for name in provenance.held_in(as_paths(weights), network):
+        for name in names:
             graph, used = provenance.load(name, as_paths(weights))
+            (encoder,) = find_encoders(["tone"], as_paths(weights))
             for path in as_paths(corpora):
                 clips = held_out(labelled_clips([path]), used)
-                found = _tone_rows(clips, graph, conditions) if name == "tone" else _paper_rows(clips, graph)
+                found = (
+                    _tone_rows(clips, encoder, conditions) if name == "tone" else _paper_rows(clips, graph)
+                )
                 rows += [{"network": name, "corpus": clips["corpus"].iloc[0], **row} for row in found]
             for path in as_paths(calm) if name == "tone" else ():
                 clips = held_out(calm_clips([path], one_in=None), used)
-                rows.append({"network": name, "corpus": clips["corpus"].iloc[0], **_calm_row(clips, graph)})
+                found = _calm_rows(clips, encoder)
+                rows += [{"network": name, "corpus": clips["corpus"].iloc[0], **row} for row in found]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table[["mean", *EMOTIONS]] = (100 * table[["mean", *EMOTIONS]].astype(float)).round(1)
     if out is not None:
@@ -111,9 +117,13 @@ def _paper_rows(clips: pd.DataFrame, network: Network) -> Iterator[Row]:
         yield _row("all", len(clips), measure, figures)
 
 
-def _tone_rows(clips: pd.DataFrame, network: Network, conditions: bool) -> Iterator[Row]:
+def _tone_rows(clips: pd.DataFrame, encoder: Encoder, conditions: bool) -> Iterator[Row]:
     def hear(change: Callable[[Floats], Floats] = np.asarray) -> Floats:
-        return np.array([tone.overall(frames) for frames in timelines(clips, network, change)])
+        """As `analyze --speakers 1` would."""
+        sounds = progress(map(change, read_clips(clips)), "Listening", len(clips))
+        return np.array(
+            [tone.overall(encoder(Speech(each, detect_activity(each).speech))) for each in sounds]
+        )
 
     probabilities = hear()
     yield _recalls("all", clips, probabilities)
@@ -147,40 +157,19 @@ def _recalls(subset: str, clips: pd.DataFrame, probabilities: Floats) -> Row:
     )
 
 
-def _calm_row(clips: pd.DataFrame, network: Network) -> Row:
-    seconds = calm_seconds(clips, network)
-    shares = dict(zip(EMOTIONS, leading_shares(seconds), strict=True))
-    return {"clips": "calm", "n": len(seconds), "measure": "seconds led", **shares}
-
-
-def leading_shares(scores: Floats) -> Floats:
-    """The share of the rows that each emotion leads."""
-    return np.bincount(scores.argmax(axis=1), minlength=len(EMOTIONS)) / len(scores)
-
-
-def calm_seconds(clips: pd.DataFrame, network: Network) -> Floats:
-    """Each second's probabilities, as `analyze` gives them: a speaker's turns in one file are heard together."""
-    parts = []
-    for path, in_file in progress(clips.groupby("path", sort=False), "Listening"):
-        with open_audio(Path(str(path))) as audio:
-            speech = detect_activity(audio).speech
-            for _, turns in in_file.fillna({"start": 0, "end": audio.seconds}).groupby("speaker"):
-                own = Spans(turns[["start", "end"]].to_numpy(float)) & speech
-                parts.append(tone.tone(Speech(audio, own), network).values[:, tone.PROBABILITIES])
-    return np.concatenate(parts)
-
-
-def timelines(
-    clips: pd.DataFrame, network: Network, change: Callable[[Floats], Floats] = np.asarray
-) -> Iterator[Frames]:
-    """What `analyze --speakers 1` gives for each clip."""
-    for samples in progress(map(change, read_clips(clips)), "Listening", len(clips)):
-        yield tone.tone(Speech(samples, detect_activity(samples).speech), network)
+def _calm_rows(clips: pd.DataFrame, encoder: Encoder) -> Iterator[Row]:
+    seconds = np.concatenate([encoder(speech).values[:, tone.PROBABILITIES] for speech in calm_speech(clips)])
+    led = np.eye(len(EMOTIONS))[seconds.argmax(axis=1)]
+    for measure, values in {"seconds led": led, "mean probability": seconds.astype(float)}.items():
+        yield {
+            "clips": "calm",
+            "n": len(seconds),
+            "measure": measure,
+            **dict(zip(EMOTIONS, values.mean(axis=0), strict=True)),
+        }
 
 
 def _conditions() -> dict[str, Callable[[Floats], Floats]]:
-    from demeanor.training.augment import band_pass, mix, noise, through_mp3
-
     rng = np.random.default_rng(0)
     return {
         "20 dB quieter, 16-bit": lambda samples: np.round(samples * 0.1 * 2**15) / 2**15,

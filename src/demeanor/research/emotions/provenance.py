@@ -33,10 +33,6 @@ def load(name: str, folders: Sequence[Path] = ()) -> tuple[Network, dict[str, li
     return Network(path.read_bytes()), json.loads(path.with_suffix(".json").read_bytes())["speakers"]
 
 
-def shipped_temperature() -> float:
-    return float(json.loads((SHIPPED / "tone.json").read_bytes())["settings"]["temperature"])
-
-
 def held_in(folders: Sequence[Path], only: str | None) -> list[str]:
     """The networks that `folders` hold; all of them if there are no folders."""
     if only:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from demeanor.core.arrays import Floats
-from demeanor.core.emotions import EMOTIONS
 from demeanor.core.progress import progress
 from demeanor.core.schedule import Schedule
 from demeanor.core.signal import RATE
 from demeanor.encoders.whisper import WHISPER_SMALL, WHISPER_TINY
 from demeanor.io.networks import Network
-from demeanor.research.emotions import calibration, provenance
-from demeanor.research.emotions.clips import checkpoint, labels_of, read_clips
+from demeanor.research.emotions import provenance
+from demeanor.research.emotions.calibration import neutral_bias
+from demeanor.research.emotions.clips import checkpoint, read_clips
+from demeanor.research.emotions.targets import arousal_targets, emotion_targets, syllable_counts
 from demeanor.speakers.clip import without_pauses
 
 if TYPE_CHECKING:
@@ -24,37 +24,36 @@ if TYPE_CHECKING:
 _TEACHING = Schedule(epochs=12, rate=6e-6, batch=128, decay=1.0, weight_decay=0.05, warmup_steps=25)
 _DISTILLING = Schedule(epochs=160, rate=6e-4, batch=256, decay=1.0, weight_decay=0.05, warmup_steps=50)
 _HEAD_EPOCHS, _TYPICAL = 4, 64
-_VOTES_SHARE, _SMOOTHING, _CALM_SMOOTHING = 0.2, 0.05, 0.15
 # Calm clips for each emotional one. The student sees more, for their many voices and words.
-_CALM, _CALM_FOR_STUDENT = 0.08, 0.25
+_CALM, _CALM_FOR_STUDENT = 0.1, 0.3
 
 
-def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, dict[str, float]]:
-    """The network, and the settings that calibration gave it."""
-    from demeanor.training.tone.export import export_tone, keep_reminders, ready_for_int8
+def tone_network(clips: pd.DataFrame, start: str, epochs: int | None) -> tuple[Network, float]:
+    """The network, and the bias toward neutral that calibration added."""
+    return finished(
+        STARTS[start](clips[clips["part"] == "training"], epochs), clips, afresh=start == "whisper"
+    )
 
-    training, validation = (clips[clips["part"] == part] for part in ("training", "validation"))
-    network = STARTS[start](training, epochs)
+
+def finished(network: "ToneNetwork", clips: pd.DataFrame, *, afresh: bool) -> tuple[Network, float]:
+    from demeanor.training.tone.export import export_tone, ready_for_int8, store_replay_states
+
     used = clips[clips["part"] != "test"].sample(frac=1, random_state=0)
     typical = used.groupby("corpus").head(_TYPICAL).sort_index()
     speech = list(map(without_pauses, read_clips(typical)))
     ready_for_int8(network, speech)
-    if afresh := start == "whisper":
-        keep_reminders(network, speech, is_calm=(typical["role"] == "check").to_numpy())
-    calm, voted = validation[validation["role"] != "labelled"], validation[validation["voted"]]
-    bias, temperature = 0.0, provenance.shipped_temperature()
+    if afresh:
+        store_replay_states(network, speech, is_calm=(typical["role"] == "check").to_numpy())
+    calm, bias = clips[(clips["part"] == "validation") & (clips["role"] != "labelled")], 0.0
     if len(calm):
         # The shipped network leans as little as it may already, and a few easy recordings must not undo that.
-        bias = calibration.neutral_bias(calm, export_tone(network), least=-3 if afresh else 0)
-    if len(voted):
-        temperature = calibration.temperature(voted, export_tone(network, neutral_bias=bias))
-    settings = {"neutral_bias": bias, "temperature": temperature}
-    return export_tone(network, **settings), settings
+        bias = neutral_bias(calm, export_tone(network), least=-3 if afresh else 0)
+    network.lean_to_neutral(bias)
+    return export_tone(network), bias
 
 
 def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
     from demeanor.training.tone.distillation import distil, fit_teacher
-    from demeanor.training.tone.head import refit_head
     from demeanor.training.tone.networks import ToneNetwork, ToneTeacher
 
     teacher, student = ToneTeacher(), ToneNetwork()
@@ -70,8 +69,22 @@ def _distilled(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
         distilling,
         checkpoint(clips, distilling),
     )
-    refit_head(student, _examples(clips, speech, _CALM), _HEAD_EPOCHS)
+    fit_heads(student, clips, speech)
     return student
+
+
+def fit_heads(network: "ToneNetwork", clips: pd.DataFrame, speech: "Bank") -> None:
+    from demeanor.training.tone.head import refit_heads
+
+    # The many calm clips lend their rooms to the emotional ones, but count as if they were few.
+    refit_heads(
+        network,
+        _examples(clips, speech, _CALM_FOR_STUDENT),
+        _HEAD_EPOCHS,
+        weights=np.where(clips["role"] == "calm", _CALM / _CALM_FOR_STUDENT, 1),
+        aroused=arousal_targets(clips),
+        rates=syllable_counts(clips) * RATE / speech.lengths,
+    )
 
 
 def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
@@ -80,7 +93,6 @@ def _fine_tuned(clips: pd.DataFrame, epochs: int | None) -> "ToneNetwork":
     from demeanor.training.tone.networks import ToneNetwork
 
     network = ToneNetwork.from_exported(read_weights(provenance.load("tone")[0]))
-    network.calibrate(temperature=1 / provenance.shipped_temperature())
     adapt_head(network, _examples(clips, _bank(clips), _CALM), epochs or _HEAD_EPOCHS)
     return network
 
@@ -98,15 +110,9 @@ def _examples(clips: pd.DataFrame, speech: "Bank", calm_share: float) -> "Exampl
     from demeanor.training.tone.examples import Examples
 
     seconds, is_calm = speech.lengths / RATE, (clips["role"] == "calm").to_numpy()
-    draws, calm_seconds = np.clip(seconds / 2.5, 1, 2) * ~is_calm, np.minimum(seconds, 12) * is_calm
-    draws += calm_share * draws.sum() * calm_seconds / max(calm_seconds.sum(), 1)
-    return Examples(speech, _targets(clips, np.where(is_calm, _CALM_SMOOTHING, _SMOOTHING)[:, None]), draws)
-
-
-def _targets(clips: pd.DataFrame, smoothing: Floats) -> Floats:
-    """The label, softened by the listeners' votes, as a distribution over the corpus's classes."""
-    mixed = (
-        (1 - _VOTES_SHARE) * labels_of(clips) + _VOTES_SHARE * clips[list(EMOTIONS)].to_numpy(float) + 1e-6
-    )
-    known = np.sum(~np.isnan(mixed), axis=1, keepdims=True)
-    return np.asarray((1 - smoothing) * mixed / np.nansum(mixed, axis=1, keepdims=True) + smoothing / known)
+    draws = np.clip(seconds / 2.5, 1, 2) * ~is_calm
+    # The nth calm corpus counts 1/n as much as the first, and within one no long recording outweighs the rest.
+    corpus, shares = pd.factorize(clips["corpus"][is_calm])[0], np.sqrt(seconds[is_calm])
+    shares /= np.bincount(corpus, shares)[corpus] * (corpus + 1)
+    draws[is_calm] = calm_share * draws.sum() * shares / shares.sum()
+    return Examples(speech, emotion_targets(clips), draws)

@@ -73,9 +73,9 @@ def train(
         graph = paper_network(clips, epochs=epochs, as_published=as_published)
         settings["as_published"], speakers = as_published, provenance.used_speakers(clips)
     else:
-        graph, calibrated = tone_network(clips, start, epochs)
+        graph, bias = tone_network(clips, start, epochs)
         inherited = provenance.load("tone")[1] if start == "shipped" else {}
-        settings |= {"start": start, **calibrated}
+        settings |= {"start": start, "neutral_bias": bias}
         speakers = inherited | {
             corpus: sorted({*names, *inherited.get(corpus, ())})
             for corpus, names in provenance.used_speakers(clips).items()

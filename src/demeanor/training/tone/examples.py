@@ -8,13 +8,16 @@ from torch import Tensor
 
 from demeanor.core.arrays import Floats, Ints
 from demeanor.core.signal import RATE
-from demeanor.encoders.tone import FLOOR, TOKEN, WINDOW_SECONDS
+from demeanor.encoders.tone import FLOOR, NEUTRAL, TOKEN, WINDOW_SECONDS
 from demeanor.training.bank import Bank
 from demeanor.training.channels import Channels
 from demeanor.training.mels import log_mels, masked
+from demeanor.training.tone.mixing import FEWEST_TOKENS, Mixture
 
 _CHANNELS = Channels(echoing=0.5, telephones=0.2, colour_db=3.5, worst_snr_db=4)
 _SPEED_RANGE = 0.2
+# The share of the neutral clips into which another is cut.
+_HOSTS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,11 @@ class Examples:
         """A batch's clean speech, shape (clips, samples)."""
         clips, lengths = batch.T
         speeds = np.exp(rng.uniform(-_SPEED_RANGE, _SPEED_RANGE, len(clips)))
-        return self.speech.cut(clips, max(int(lengths.mean()) // TOKEN, 4) * TOKEN, speeds, rng)
+        return self.speech.cut(clips, max(int(lengths.mean()) // TOKEN, FEWEST_TOKENS) * TOKEN, speeds, rng)
+
+    def mixture(self, batch: Ints, speech: Tensor, rng: Generator) -> Mixture:
+        is_neutral = np.nan_to_num(self.targets[batch[:, 0], NEUTRAL]) > 0.5
+        return Mixture.draw(is_neutral & (rng.random(len(batch)) < _HOSTS), speech.shape[1] // TOKEN, rng)
 
 
 def altered(speech: Tensor, floor: Floats = FLOOR) -> Tensor:

@@ -1,6 +1,5 @@
 """The trained tone network, as it ships."""
 
-import copy
 from collections.abc import Sequence
 
 import onnx
@@ -10,11 +9,11 @@ from torch import Tensor
 from demeanor.acoustics.logmel import N_BANDS
 from demeanor.core.arrays import Bools, Floats
 from demeanor.core.signal import RATE
-from demeanor.encoders.tone import WINDOW_SECONDS, spectrum
+from demeanor.encoders.tone import OUTPUTS, WINDOW_SECONDS, spectrum
 from demeanor.io.networks import Network, in_int8
 from demeanor.training.export import to_onnx
 from demeanor.training.loop import DEVICE, tensor
-from demeanor.training.tone.networks import REMINDERS, ToneNetwork
+from demeanor.training.tone.networks import REPLAY, ToneNetwork
 from demeanor.training.tone.rounding import even_out
 
 
@@ -22,20 +21,16 @@ def ready_for_int8(network: ToneNetwork, typical: Sequence[Floats]) -> None:
     even_out(network.trunk, lambda: _mean_states(network, typical))
 
 
-def keep_reminders(network: ToneNetwork, typical: Sequence[Floats], *, is_calm: Bools) -> None:
+def store_replay_states(network: ToneNetwork, typical: Sequence[Floats], *, is_calm: Bools) -> None:
     states, calm = _mean_states(network, typical), tensor(is_calm, bool)
-    network.reminders, network.calm_reminders = states[~calm], states[calm]
+    network.replay_states, network.calm_states = states[~calm], states[calm]
 
 
-def export_tone(network: ToneNetwork, *, neutral_bias: float = 0, temperature: float = 1) -> Network:
-    """Calibrated, and in int8."""
-    network = copy.deepcopy(network)
-    network.calibrate(neutral_bias=neutral_bias, temperature=temperature)
-    graph = to_onnx(
-        network, torch.zeros(1, 200, N_BANDS), outputs=["logits", "states"], free_axes={1: "frames"}
-    )
+def export_tone(network: ToneNetwork) -> Network:
+    """In int8."""
+    graph = to_onnx(network, torch.zeros(1, 200, N_BANDS), outputs=OUTPUTS, free_axes={1: "frames"})
     rounded = onnx.load_from_string(in_int8(onnx.load_from_string(graph), operator="MatMul").graph)
-    for name in REMINDERS:
+    for name in REPLAY:
         states = network.get_buffer(name).half().cpu().numpy()
         rounded.graph.initializer.append(onnx.numpy_helper.from_array(states, name))
     return Network(rounded.SerializeToString())

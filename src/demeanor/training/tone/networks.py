@@ -9,14 +9,17 @@ from torch.nn import functional as F
 
 from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
+from demeanor.encoders.tone import FLOOR, NEUTRAL
 from demeanor.training.loop import half_precision
 from demeanor.training.whisper_networks import SMALL, TINY, Dense, Trunk
 
-REMINDERS = ("reminders", "calm_reminders")
+REPLAY = ("replay_states", "calm_states")
 
 
 class EmotionNetwork(nn.Module):
     """The head reads the layers in `read`. It is linear, so a clip's logits are the mean of its tokens'."""
+
+    floor = FLOOR
 
     def __init__(self, trunk: Trunk, *, read: Sequence[int]) -> None:
         super().__init__()
@@ -43,11 +46,8 @@ class EmotionNetwork(nn.Module):
         return self.head.get_parameter("1.weight")
 
     @torch.no_grad()
-    def calibrate(self, *, neutral_bias: float = 0, temperature: float = 1) -> None:
-        """Add `neutral_bias` to its logit, then divide them all by `temperature`."""
-        self.head.get_parameter("1.bias")[EMOTIONS.index("neutral")] += neutral_bias
-        for parameter in self.head[1].parameters():
-            parameter.div_(temperature)
+    def lean_to_neutral(self, bias: float) -> None:
+        self.head.get_parameter("1.bias")[NEUTRAL] += bias
 
     @torch.no_grad()
     def reset_head(self, states: Tensor) -> None:
@@ -57,14 +57,11 @@ class EmotionNetwork(nn.Module):
         self.head.get_buffer("0.running_mean").copy_(states.mean(dim=0))
         self.head.get_buffer("0.running_var").copy_(states.var(dim=0))
 
-    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
-        """One clip's logits and states, by token."""
-        states = self.states(mel)[0]
-        return self.head(states), states
-
 
 class ToneTeacher(EmotionNetwork):
     """Whisper-small's last three layers hear words more than voices, and are left out."""
+
+    floor = FLOOR / 10 + 1e-5
 
     def __init__(self) -> None:
         super().__init__(Trunk(SMALL, 9), read=(5, 8))
@@ -73,15 +70,25 @@ class ToneTeacher(EmotionNetwork):
 class ToneNetwork(EmotionNetwork):
     """Whisper-tiny at three eighths of the work: two layers at half of its token rate, and two at a quarter."""
 
-    reminders: Tensor
-    """The mean states of some typical clips, which fine-tuning must go on hearing as before."""
-    calm_reminders: Tensor
+    replay_states: Tensor
+    """The mean states of some typical clips, on which fine-tuning keeps the old outputs."""
+    calm_states: Tensor
     """The same, of calm conversation in rooms that were never trained on."""
 
-    def __init__(self) -> None:
-        super().__init__(Trunk(TINY, 4, merged=2, halved_after=1), read=(1, 3))
-        for name in REMINDERS:
+    def __init__(self, trunk: Trunk | None = None, *, read: Sequence[int] = (1, 3)) -> None:
+        super().__init__(trunk or Trunk(TINY, 4, merged=2, halved_after=1), read=read)
+        self.arousal, self.rate = Dense(self.n_states, 1), Dense(self.n_states, 1)
+        for layer in (self.arousal, self.rate):
+            nn.init.zeros_(layer.weight)
+        for name in REPLAY:
             self.register_buffer(name, torch.empty(0, self.n_states), persistent=False)
+
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """One clip's `OUTPUTS`."""
+        states = self.states(mel)[0]
+        standardised = self.head[0](states)
+        prosody = torch.cat([self.arousal(standardised), self.rate(standardised)], dim=1)
+        return self.head[1](standardised), states, prosody
 
     @classmethod
     def from_exported(cls, weights: Mapping[str, Floats]) -> Self:
@@ -89,6 +96,6 @@ class ToneNetwork(EmotionNetwork):
         network = cls()
         names = [name for name, value in network.state_dict().items() if value.is_floating_point()]
         network.load_state_dict({name: torch.tensor(weights[name]) for name in names}, strict=False)
-        for name in REMINDERS:
+        for name in REPLAY:
             setattr(network, name, torch.tensor(weights[name]).float())
         return network

@@ -15,7 +15,7 @@ def even_out(trunk: Trunk, run_examples: Callable[[], object]) -> None:
     """Move most of each normed input's range into the weights that read it. The function stays as it was.
 
     All of an input's channels are rounded on one scale, so a few wide ones make the rest coarse, and then the
-    faintest change in the sound can tip a close verdict.
+    faintest change in the sound can change which class leads.
     """
     inputs = inputs_of(trunk, run_examples)
     for layer in trunk.layers:
