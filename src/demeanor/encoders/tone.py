@@ -29,7 +29,7 @@ ANGER, NEUTRAL = EMOTIONS.index("anger"), EMOTIONS.index("neutral")
 # A second alone is a noisy guide, so its logits are the mean of their means within these many seconds.
 _REACHES, _VERSION_1_REACHES = (2, 10, 60), (0.1, 2, 10, 60)
 # That would drown a shout. So as anger's lead over neutral grows across this range, a second comes to stand alone.
-_OUTBURST = (-0.5, 0.4)
+_OUTBURST = (-0.6, 0.0)
 # Listeners mostly agree that a voice is neutral, often that it is angry, and seldom on any other emotion.
 # The softmax's temperatures follow that.
 _BELOW_NEUTRAL, _ABOVE_IN_ANGER, _ABOVE_NEUTRAL = 0.27, 1.5, 5.0
