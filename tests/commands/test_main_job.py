@@ -46,6 +46,16 @@ def test_the_timeline_covers_speech_and_nothing_else():
     np.testing.assert_allclose(timeline[list(EMOTIONS)].sum(axis=1), 1, atol=1e-3)
 
 
+def test_the_livelier_partner_is_more_aroused_and_pitch_is_set_against_their_own(demo):
+    out, result = demo
+    speakers, timeline = (pd.read_csv(out / "results" / f"{name}.csv") for name in ("speakers", "timeline"))
+    speakers, seconds = speakers.set_index("speaker"), timeline.groupby("speaker")
+    high, low = result.codes.sort_values("planted", ascending=False)["speaker"]
+    assert speakers["arousal"][high] > speakers["arousal"][low]
+    np.testing.assert_allclose(seconds["pitch_hz"].median(), speakers["pitch_hz"], rtol=0.05)
+    np.testing.assert_allclose(seconds["pitch_semitones"].median(), 0, atol=1)
+
+
 def test_analyze_and_the_default_recipe_need_no_torch_and_no_network(demo, tmp_path, monkeypatch):
     assert command("train", RATED, STUDY / "ratings.csv", "--out", tmp_path / "model").returncode == 0
     monkeypatch.setenv("DEMEANOR_CACHE", str(tmp_path / "empty"))

@@ -91,10 +91,16 @@ def test_a_figure_draws_its_table_and_gives_the_same_bytes_each_time(tmp_path):
         assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()
 
 
-def test_the_timeline_figure_has_a_panel_for_each_speaker_of_one_recording():
+def test_the_timeline_figure_has_the_arousal_of_each_speaker_of_one_recording():
     who = {"recording": ["r", "r", "other"], "speaker": ["A", "B", "C"], "start": [0, 1, 0], "end": [1, 2, 1]}
     table = pd.DataFrame(who | dict.fromkeys(EMOTIONS, 1 / 7))
-    assert [axes.get_title("left") for axes in demeanor.plots.timeline(table, "r").axes] == ["A", "B"]
+    with pytest.raises(demeanor.DemeanorError, match="analyze"):
+        demeanor.plots.timeline(table, "r")
+    figure = demeanor.plots.timeline(table := table.assign(arousal=[0.2, 0.7, 0], pitch_hz=120), "r")
+    assert [(axes.get_title("left"), axes.patches[0].get_height()) for axes in figure.axes[::2]] == [
+        ("A", 0.2),
+        ("B", 0.7),
+    ]
     with pytest.raises(demeanor.DemeanorError, match="no recording 'x'"):
         demeanor.plots.timeline(table, "x")
 

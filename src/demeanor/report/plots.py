@@ -31,6 +31,8 @@ def timeline(table: pd.DataFrame, recording: str) -> Figure:
         raise DemeanorError(
             f"The timeline has no recording {recording!r}.", "Use an id from its first column."
         )
+    if not {"arousal", "pitch_hz"} <= {*table}:
+        raise DemeanorError("The timeline has no arousal or pitch.", "Run `analyze` again.")
     figure = Figure(figsize=(9, 0.8 + 2 * len(speakers)), layout="constrained")
     panels = figure.subplots(2 * len(speakers), sharex=True, height_ratios=[3, 2] * len(speakers))
     seen = set()
