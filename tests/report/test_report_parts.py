@@ -97,10 +97,8 @@ def test_the_timeline_figure_has_the_arousal_of_each_speaker_of_one_recording():
     with pytest.raises(demeanor.DemeanorError, match="analyze"):
         demeanor.plots.timeline(table, "r")
     figure = demeanor.plots.timeline(table := table.assign(arousal=[0.2, 0.7, 0], pitch_hz=120), "r")
-    assert [(axes.get_title("left"), axes.patches[0].get_height()) for axes in figure.axes[::2]] == [
-        ("A", 0.2),
-        ("B", 0.7),
-    ]
+    heights = {axes.get_title("left"): axes.patches[0].get_height() for axes in figure.axes[::2]}
+    assert heights == {"A": 0.2, "B": 0.7}
     with pytest.raises(demeanor.DemeanorError, match="no recording 'x'"):
         demeanor.plots.timeline(table, "x")
 
