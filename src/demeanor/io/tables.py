@@ -83,10 +83,8 @@ class Table:
         """With labels in place of numbers, in each of these columns that has a label for every value."""
         columns = {}
         for header in (header for header in map(self.require, headers) if header in self.labels):
-            texts = {
-                cell: cell if is_missing(cell) else self.labels[header].get(cell)
-                for cell in set(self[header])
-            }
+            labels = self.labels[header]
+            texts = {cell: cell if is_missing(cell) else labels.get(cell) for cell in set(self[header])}
             if None not in texts.values():
                 columns[header] = [texts[cell] or "" for cell in self[header]]
         return self.adding(columns)

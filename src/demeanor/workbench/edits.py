@@ -55,9 +55,10 @@ def put(
     folder: Folder, path: Path, slot: Row, rows: Sequence[Row], said: str, undoes: int | None = None
 ) -> None:
     """Make `rows` the only ones in that `slot`, and leave every other row and column as it is."""
-    (headers, old), file = _read(folder.inside(path)), path.relative_to(folder.path).as_posix()
-    slot, *rows = ({name: cleaned(cell) for name, cell in (slot | row).items()} for row in ({}, *rows))
-    was, others = ([row for row in old if _fits(row, slot) == wanted] for wanted in (True, False))
+    headers, old = _read(folder.inside(path))
+    file = path.relative_to(folder.path).as_posix()
+    slot, rows = _cleaned(slot), [_cleaned(slot | row) for row in rows]
+    was, others = [row for row in old if _fits(row, slot)], [row for row in old if not _fits(row, slot)]
     if was == rows:
         return
     # A lab's own file may have a layout that writing it again would not keep.
@@ -110,6 +111,10 @@ def recent(folder: Folder, most: int) -> list[Change]:
 
 def _fits(row: Row, slot: Mapping[str, str]) -> bool:
     return slot.items() <= row.items()
+
+
+def _cleaned(row: Row) -> Row:
+    return {name: cleaned(cell) for name, cell in row.items()}
 
 
 def _filled(rows: Sequence[Row]) -> list[Row]:

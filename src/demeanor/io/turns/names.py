@@ -68,23 +68,25 @@ def _by_habit(lines: Sequence[Line], form: re.Pattern[str]) -> list[tuple[str, s
     ]
     lower_case = [said[:1].islower() for said, name in zip(words, names, strict=True) if name]
     capitals = 5 * sum(lower_case) <= len(lower_case)
-    # Headings, such as `Location: Lab 2`, come before the first stamp, or before anyone who speaks twice.
-    opening = next((index - 1 for index, line in enumerate(lines) if line.start is not None), None)
-    recurring = next(
-        (index for index, name in enumerate(names) if len(usual) > 1 and spelled(name) in usual), 0
-    )
-    split = []
+    split, opening = [], _opening(lines, names, usual)
     for index, (name, said) in enumerate(zip(names, words, strict=True)):
         if not name:
             split.append(_mistyped(said, known, strict=counts.total() >= 0.7 * len(lines)))
         elif spelled(name) in usual:
             split.append((name, said))
-        elif index < (recurring if opening is None else opening) and said and not re.search(r"[.?!…]$", said):
+        elif index < opening and said and not re.search(r"[.?!…]$", said):
             split.append(("", lines[index].text))
         else:
             plausible = regular and not (capitals and said[:1].islower())
             split.append((name if len(usual) < 2 or _is_newcomer(name, usual, plausible) else UNSURE, said))
     return split
+
+
+def _opening(lines: Sequence[Line], names: Sequence[str], usual: Collection[str]) -> int:
+    """Where headings such as `Location: Lab 2` end: by the first stamp, or at the first who speaks twice."""
+    stamped = (index - 1 for index, line in enumerate(lines) if line.start is not None)
+    recurring = (index for index, name in enumerate(names) if len(usual) > 1 and spelled(name) in usual)
+    return next(stamped, next(recurring, 0))
 
 
 def _is_habit(
