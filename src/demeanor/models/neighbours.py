@@ -12,7 +12,6 @@ from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.io.networks import Network
 from demeanor.models.recipe import Model, Recipe
-from demeanor.models.targets import consensus
 from demeanor.stats.pca import principal_axes
 from demeanor.study.study import Study
 
@@ -107,7 +106,7 @@ class Neighbours(Recipe):
     def fit(self, study: Study) -> NeighbourModel:
         space = self.space or self.learn_space(study.subjects)
         windows = [space(subject) for subject in study.subjects]
-        labels = np.repeat(consensus(study), list(map(len, windows)), axis=0)
+        labels = np.repeat(study.means, list(map(len, windows)), axis=0)
         for column, binary in zip(labels.T, study.binary, strict=True) if self.balanced else ():
             rated = ~np.isnan(column)
             high = column > (0.5 if binary else np.median(column[rated]) if rated.any() else 0)

@@ -15,7 +15,6 @@ from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
 from demeanor.io.networks import Network
 from demeanor.models.recipe import Model, Recipe
-from demeanor.models.targets import consensus
 from demeanor.study.study import Study
 
 if TYPE_CHECKING:
@@ -100,7 +99,7 @@ class SequenceRecipe(Recipe):
         from demeanor.training.behaviour import train_behaviour
 
         study = study[np.array([len(self.reading(subject)) > 0 for subject in study.subjects])]
-        targets, two_classes = consensus(study), bool(study.binary.all())
+        targets, two_classes = study.means, bool(study.binary.all())
         centre = mean_of_known(targets, axis=0)
         spread = np.sqrt(mean_of_known(np.square(targets - centre), axis=0)) + 1e-9
         network = train_behaviour(
