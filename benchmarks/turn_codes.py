@@ -8,7 +8,6 @@
 import os
 import resource
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +59,7 @@ def spoken(data: Path, work: Path, recogniser: str = "small") -> None:
 
 
 def scale(data: Path, work: Path, n_turns: str = "200000") -> None:
-    """Each turn is a few words of AnnoMI's, under its speaker's label."""
+    """Each turn is two words of AnnoMI's, under its speaker's label."""
     coded = pd.read_csv(data / "annomi/turn_codes.csv").drop_duplicates(["recording", "speaker", "start"])
     texts = pd.concat(
         {f.stem: pd.read_csv(f) for f in (data / "annomi/sessions").glob("*.csv")}, names=["recording"]
@@ -69,13 +68,13 @@ def scale(data: Path, work: Path, n_turns: str = "200000") -> None:
     for number in range(int(n_turns) // _TURNS_EACH):
         turns = pool.sample(_TURNS_EACH, random_state=rng).assign(recording=f"s{number}")
         turns = turns.assign(start=3.0 * np.arange(_TURNS_EACH), end=3.0 * np.arange(_TURNS_EACH) + 2.5)
-        turns["text"] = turns["text"].str.split().str[-5:].str.join(" ")
+        turns["text"] = turns["text"].str.split().str[-2:].str.join(" ")
         turns[["speaker", "start", "end", "text"]].to_csv(work / f"s{number}.csv", index=False)
         sheets.append(turns.drop(columns=["group", "rater", "text"]))
-    os.environ["DEMEANOR_CACHE"], start = str(work / ".cache"), time.process_time()
+    os.environ["DEMEANOR_CACHE"], start = str(work / ".cache"), sum(os.times()[:4])
     print(demeanor.evaluate(work, pd.concat(sheets), no_audio=True, jobs=1).evaluation[_SHOWN])
     mebibytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(f"{n_turns} turns: {time.process_time() - start:.0f} s of CPU, {mebibytes} MiB")
+    print(f"{n_turns} turns: {sum(os.times()[:4]) - start:.0f} s of CPU, {mebibytes} MiB")
 
 
 def _from_sound(folder: Path, sheet: pd.DataFrame, **options: str) -> None:

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from demeanor.io.exports import dyadic, write_table
+from demeanor.io.exports import write_table
 from demeanor.io.tables import read_table
+from demeanor.report.tables import dyadic
 
 TABLE = pd.DataFrame(
     {

@@ -5,8 +5,9 @@ from media import speech, write
 from demeanor.core.errors import RecordingError, StudyError
 from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE
-from demeanor.io.audio import Audio
-from demeanor.io.recordings import find_recordings, open_recording
+from demeanor.io.channels import Audio
+from demeanor.io.microphones import open_recording
+from demeanor.io.recordings import find_recordings
 
 
 def touch(folder, *names):

@@ -7,8 +7,9 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from demeanor.core.command import command
 from demeanor.core.errors import StudyError
-from demeanor.core.options import AnyPath, AnyTable, SheetOptions, command
+from demeanor.core.options import AnyPath, AnyTable, SheetOptions
 from demeanor.evaluation.coders import label_agreement
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import output_folder

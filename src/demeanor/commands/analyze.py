@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from demeanor.core.command import command
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.keys import key_of, source_key
-from demeanor.core.options import AnalyzeOptions, AnyPath, AnyTable, Paths, as_paths, command
+from demeanor.core.options import AnalyzeOptions, AnyPath, AnyTable, Paths, as_paths
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import SAMPLES
 from demeanor.encoders.prosody import TIMELINE

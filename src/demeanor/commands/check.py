@@ -8,9 +8,10 @@ from typing import Unpack
 import pandas as pd
 
 from demeanor.commands.validation import readable
+from demeanor.core.command import command
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import StudyError
-from demeanor.core.options import AnyTable, Paths, StudyOptions, as_names, command
+from demeanor.core.options import AnyTable, Paths, StudyOptions, as_names
 from demeanor.encoders.channel import CHANNEL
 from demeanor.evaluation.confounds import Confounds
 from demeanor.listening.batch import Batch

@@ -10,7 +10,8 @@ import pandas as pd
 from demeanor.commands.analyze import analyze
 from demeanor.commands.evaluate import evaluate
 from demeanor.commands.train import train
-from demeanor.core.options import AnyPath, WorkerOptions, command
+from demeanor.core.command import command
+from demeanor.core.options import AnyPath, WorkerOptions
 from demeanor.io.outputs import output_folder
 from demeanor.report.results import Results
 

@@ -4,9 +4,10 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
+from demeanor.core.command import command
 from demeanor.core.errors import ModelError
 from demeanor.core.frames import Frames
-from demeanor.core.options import AnyPath, WeightOptions, as_paths, command
+from demeanor.core.options import AnyPath, WeightOptions, as_paths
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.speech import Speech
 from demeanor.io.samples import open_sound

@@ -7,9 +7,10 @@ from typing import Any, Unpack
 
 from demeanor.commands.retest import retest
 from demeanor.commands.validation import prepare, validate
+from demeanor.core.command import command
 from demeanor.core.conversation import Problem
 from demeanor.core.errors import ModelError
-from demeanor.core.options import AnyPath, AnyTable, EvaluateOptions, Paths, command
+from demeanor.core.options import AnyPath, AnyTable, EvaluateOptions, Paths
 from demeanor.evaluation.protocols import find_protocol
 from demeanor.io.outputs import check_writable, drafting
 from demeanor.models.recipes import DEFAULT, find_recipes

@@ -10,10 +10,10 @@ from demeanor.core.conversation import Problem, Status
 from demeanor.core.errors import StudyError
 from demeanor.core.names import spelled
 from demeanor.core.options import AnyTable, Paths, TrainOptions, as_names
+from demeanor.core.prose import listed
 from demeanor.core.subject import Subject
 from demeanor.evaluation.confounds import Confounds
 from demeanor.evaluation.judging import judge
-from demeanor.io.tables import listed
 from demeanor.models.scorer import Scorer
 from demeanor.report.evaluation import Evaluation, tabulate
 from demeanor.report.methods import methods_paragraph, retested

@@ -8,8 +8,9 @@ from typing import Unpack
 import pandas as pd
 
 from demeanor.commands.auditions import Audition, audition, linked, rated_names
+from demeanor.core.command import command
 from demeanor.core.conversation import Problem
-from demeanor.core.options import AnyPath, AnyTable, Paths, StudyOptions, command
+from demeanor.core.options import AnyPath, AnyTable, Paths, StudyOptions
 from demeanor.core.recording import Recording
 from demeanor.core.signal import excerpt
 from demeanor.io.outputs import check_writable, output_folder

@@ -7,8 +7,9 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from demeanor.core.command import command
 from demeanor.core.errors import StudyError
-from demeanor.core.options import AnyPath, EncodingOptions, Paths, as_paths, command
+from demeanor.core.options import AnyPath, EncodingOptions, Paths, as_paths
 from demeanor.core.subject import EVERYONE, Subject
 from demeanor.encoders.encoder import find_encoders
 from demeanor.encoders.manifold import check_window

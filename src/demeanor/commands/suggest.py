@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.arrays import Bools, Floats
+from demeanor.core.command import command
 from demeanor.core.conversation import Status
-from demeanor.core.options import AnyTable, Paths, StudyOptions, command
+from demeanor.core.options import AnyTable, Paths, StudyOptions
 from demeanor.core.subject import Subject
 from demeanor.encoders.encoder import find_encoders
 from demeanor.listening.batch import Batch

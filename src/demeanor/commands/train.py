@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from demeanor.commands.validation import prepare, validate
+from demeanor.core.command import command
 from demeanor.core.errors import ModelError
-from demeanor.core.options import AnyPath, AnyTable, Paths, TrainOptions, command
+from demeanor.core.options import AnyPath, AnyTable, Paths, TrainOptions
 from demeanor.evaluation.protocols import Protocol
 from demeanor.io.exports import write_table
 from demeanor.io.outputs import check_writable, output_folder

@@ -3,9 +3,7 @@
 A value may be given as Python holds it, or as the text that one would type after the command.
 """
 
-import difflib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import wraps
 from os import PathLike
 from pathlib import Path
 from typing import (
@@ -13,10 +11,8 @@ from typing import (
     Annotated,
     Any,
     NamedTuple,
-    ParamSpec,
     TypeAlias,
     TypedDict,
-    TypeVar,
     get_args,
 )
 
@@ -31,8 +27,6 @@ AnyTable: TypeAlias = "AnyPath | DataFrame"
 Names = str | float | Iterable[str | float] | None
 Pairs = str | Mapping[str, str] | None
 Range = str | tuple[float, float] | None
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 
 
 class Help(NamedTuple):
@@ -128,33 +122,6 @@ def described(*groups: type) -> dict[str, Help]:
 def declared(function: Callable[..., object]) -> dict[str, Help]:
     """The options of a function that takes `**options: Unpack[...]`."""
     return described(*get_args(function.__annotations__.get("options")))
-
-
-def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Give a function its study's settings, check its options before it starts, and hold its threads to `jobs`."""
-
-    @wraps(function)
-    def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        from demeanor.core.settings import saved_for
-
-        keywords.update(saved_for(function, arguments, keywords))
-        options, given = declared(function), dict[str, Any](keywords)
-        known = [*function.__annotations__, *options]
-        for name, value in given.items():
-            if name not in known:
-                closest = difflib.get_close_matches(name, known, 1, cutoff=0)[0]
-                raise DemeanorError(f"{function.__name__} has no option {name!r}.", f"Is {closest!r} meant?")
-            least = options[name].least if name in options else None
-            if None not in (least, value) and not (hasattr(value, "__index__") and value >= least):
-                raise DemeanorError(f"{name} cannot be {value!r}.", f"Give a whole number, {least} or more.")
-        if not given.get("jobs"):
-            return function(*arguments, **keywords)
-        from threadpoolctl import threadpool_limits
-
-        with threadpool_limits(int(given["jobs"])):
-            return function(*arguments, **keywords)
-
-    return checked
 
 
 def as_paths(paths: Paths | None) -> list[Path]:

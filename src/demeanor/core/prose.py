@@ -15,3 +15,8 @@ def series(items: Iterable[str]) -> str:
     """
     *most, last = [*items] or [""]
     return " and ".join(filter(None, [", ".join(most), last]))
+
+
+def listed(names: Iterable[object], *, most: int = 12) -> str:
+    shown = [str(name)[:60] for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

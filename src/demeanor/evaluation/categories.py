@@ -88,12 +88,14 @@ class Labelling:
             "kappa",
             len(np.unique(study.groups[shown])),
             double_coded,
-            with_interval(raw),
-            with_interval(adjusted),
-            adjustment.names,
-            with_interval(model - coder),
-            with_interval(adjusted_model - adjusted_coder),
-            f"Two coders agree at a kappa of only {figure(coder[0])}" * bool(reliability < RELIABLE),
+            agreement=with_interval(raw),
+            adjusted=with_interval(adjusted),
+            confounds=adjustment.names,
+            difference=with_interval(model - coder),
+            adjusted_difference=with_interval(adjusted_model - adjusted_coder),
+            disagreement=f"Two coders agree at a kappa of only {figure(coder[0])}"
+            if reliability < RELIABLE
+            else "",
         )
         figures = bounded("kappa", raw) | bounded("adjusted", adjusted) | {"coder_kappa": float(coder[0])}
         differences = bounded("difference", model - coder) | bounded(

@@ -52,18 +52,18 @@ def judge(predictions: Predictions, code: int, confounds: Confounds) -> dict[str
         study.rated_groups(2)[code],
     )
     reliability = consistent.average if double_coded >= FEWEST_GROUPS else consistent.average_interval[1]
+    unreliable = f"Even the coders' mean has a reliability of only {figure(consistent.average)}"
     evidence = Evidence(
         "correlation",
         groups,
         double_coded,
-        with_interval(raw),
-        with_interval(adjusted),
-        adjustment.names,
-        with_interval(model - coder),
-        with_interval(adjusted_model - adjusted_coder),
-        f"Even the coders' mean has a reliability of only {figure(consistent.average)}"
-        * (reliability < RELIABLE),
-        [name for name, against in zip(study.coders, contrary(ratings), strict=False) if against],
+        agreement=with_interval(raw),
+        adjusted=with_interval(adjusted),
+        confounds=adjustment.names,
+        difference=with_interval(model - coder),
+        adjusted_difference=with_interval(adjusted_model - adjusted_coder),
+        disagreement=unreliable if reliability < RELIABLE else "",
+        contrary=[name for name, against in zip(study.coders, contrary(ratings), strict=False) if against],
     )
     low, high, _ = predictions.calibrated[:, rated, column]
     truth, predicted = (side[:, column] for side in predictions.classes())

@@ -20,8 +20,6 @@ from demeanor.io.clock import runs
 from demeanor.io.damage import Packets, find_damage
 from demeanor.io.names import CLOSED
 
-__all__ = ["LOWEST_RATE", "MAX_CHANNELS", "Audio", "holds_sound", "open_audio", "open_media", "read_samples"]
-
 MAX_HOURS = 24
 MAX_CHANNELS = 32
 # In Hz. A header that says less would blow a small file up to days of sound.

@@ -34,30 +34,6 @@ def write_table(table: pd.DataFrame, path: Path, *, labels: Mapping[str, str] | 
         write(draft)
 
 
-def dyadic(codes: pd.DataFrame) -> pd.DataFrame:
-    """One row per recording, from the columns of codes.csv.
-
-    Each code and speaker gives a column of scores, `warmth_wife`; after all of those come
-    `warmth_wife_low`, `_high` and `_status`. A speaker whom a recording lacks has blanks there.
-    """
-    names = codes["code"] + ("_" + codes["speaker"]).where(codes["speaker"] != "", "")
-    long = codes.assign(column=names)
-    if (repeated := long[long.duplicated(["recording", "column"])]).size:
-        recording, column = repeated[["recording", "column"]].iloc[0]
-        raise StudyError(f"Recording {recording!r} has two scores for {column}.", "Keep one.")
-    order = [name for _, same in names.groupby(codes["code"], sort=False) for name in same.unique()]
-    wide = {
-        figure: long.pivot(index="recording", columns="column", values=figure).reindex(
-            codes["recording"].unique()
-        )
-        for figure in ("score", "low", "high", "status")
-        if figure in codes
-    }
-    scores = wide.pop("score")[order]
-    details = [table[name].rename(f"{name}_{figure}") for name in order for figure, table in wide.items()]
-    return pd.concat([scores, *details], axis=1).rename_axis(index="recording", columns=None).reset_index()
-
-
 def _write_csv(table: pd.DataFrame, path: Path) -> None:
     # The byte-order mark is how Excel knows UTF-8, and only text beyond ASCII needs it.
     texts = [table.columns, *(column.unique() for _, column in table.select_dtypes(exclude="number").items())]

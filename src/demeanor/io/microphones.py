@@ -10,8 +10,8 @@ from demeanor.core.arrays import Floats
 from demeanor.core.errors import RecordingError
 from demeanor.core.recording import Recording
 from demeanor.core.signal import RATE, Signal
-from demeanor.io.audio import MAX_CHANNELS, Audio, open_audio
-from demeanor.io.channels import side_by_side
+from demeanor.io.audio import MAX_CHANNELS, open_audio
+from demeanor.io.channels import Audio, side_by_side
 from demeanor.io.names import PER_PERSON
 
 _SLOW_RATE = 3200

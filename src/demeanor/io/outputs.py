@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from demeanor.core.errors import DemeanorError
+from demeanor.core.prose import listed
 from demeanor.io.atomic import DRAFT, draft_beside, remove_drafts
 from demeanor.io.ledger import PREFIX, Entry, Ledger
-from demeanor.io.tables import listed
 
 EDITED = "edited"
 log = logging.getLogger(__name__)

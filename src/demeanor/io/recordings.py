@@ -8,16 +8,13 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from pathlib import Path
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.core.recording import Recording
 from demeanor.core.workbench import OWN_FOLDER
 from demeanor.io import turns
 from demeanor.io.audio import holds_sound
-from demeanor.io.microphones import open_recording
 from demeanor.io.names import MEDIA, NOT_A_FILE_NAME, PER_PERSON, ROLES_FILE, is_hidden
 from demeanor.io.outputs import written_by
-from demeanor.io.tables import listed
-
-__all__ = ["find_recordings", "open_recording", "passed_over"]
 
 # What programs add to a transcript's name: Zoom's `.transcript`, Whisper's `.wav`, a language, or a person's word.
 _ADDED = re.compile(

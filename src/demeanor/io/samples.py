@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from demeanor.core.errors import RecordingError
 from demeanor.core.options import AnyPath
 from demeanor.core.signal import RATE
-from demeanor.io.audio import LOWEST_RATE, MAX_CHANNELS, Audio, open_audio
+from demeanor.io.audio import LOWEST_RATE, MAX_CHANNELS, open_audio
+from demeanor.io.channels import Audio
 
 
 def open_sound(sound: AnyPath | ArrayLike, rate: int | None) -> Audio:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from demeanor.core.errors import DemeanorError, StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import plain, to_number, to_times, unclear
 from demeanor.io.rows import IsKey, find_header, frame_rows, text_rows, to_columns
 from demeanor.io.text import read_bytes
@@ -162,11 +163,6 @@ def gathered(name: str, tables: Mapping[str, Table]) -> Table:
         whole.lines.extend(index * LINES_A_FILE + line for line in table.lines)
         whole.labels.update(table.labels)
     return replace(whole, nominal=frozenset().union(*(table.nominal for table in tables.values())))
-
-
-def listed(names: Iterable[object], *, most: int = 12) -> str:
-    shown = [str(name)[:60] for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
 
 def _worksheet(path: Path, is_key: IsKey, error: type[DemeanorError]) -> Worksheet:

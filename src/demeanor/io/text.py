@@ -7,15 +7,15 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from charset_normalizer import from_bytes
+import chardet
 
 from demeanor.core.errors import DemeanorError
 
 MAX_MEGABYTES = 100
 _MAX_DEPTH, _MAX_ELEMENTS = 100, 3_000_000
-_MOST_CHAOS = 0.2
-# With more to choose from, a sheet whose only accent is in `mère` comes out as Czech or Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253"]
+# With more to choose from, a sheet whose only accent is in `mère` comes out as Czech.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"]
 
 
 def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
@@ -36,11 +36,11 @@ def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
 
 def read_text(path: Path, error: type[DemeanorError]) -> str:
     """Every line ends in a bare newline."""
-    # What is valid UTF-8 is meant as such, however odd its symbols look, so no reading is ruled out as too odd.
-    readings = from_bytes(read_bytes(path, error), cp_isolation=_ENCODINGS, threshold=float("inf"))
-    likely = [each for each in readings if "utf_8" in each.could_be_from_charset or each.chaos < _MOST_CHAOS]
-    decoded = max(likely, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
+    content = read_bytes(path, error)
+    # CHAT's time marks are control characters, which would make it look binary.
+    sample = content.replace(b"\x15", b" ")
+    encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None or "\0" in (text := content.decode(encoding, "replace")):
         raise error(
             f"{path.name} is not text in an encoding that can be read.",
             "Save it again as UTF-8 text, or check its suffix.",

@@ -16,6 +16,7 @@ from demeanor.core.settings import settings_of
 from demeanor.core.workbench import CORRECTIONS, studies_of, study_files
 from demeanor.encoders.encoder import Encoder
 from demeanor.io.cache import Cache
+from demeanor.io.names import ROLES_FILE
 from demeanor.io.parts import kept
 from demeanor.io.recordings import find_recordings, passed_over
 from demeanor.listening.corrections import read_corrections
@@ -75,7 +76,7 @@ class Batch:
         folders = [path if path.is_dir() else path.parent for path in as_paths(self.sources)]
         if studies := studies_of(folders):
             folders += [*studies, *(each.files[0].parent for each in self.recordings if each.files)]
-        beside = (folder.resolve() / "roles.csv" for folder in dict.fromkeys(folders))
+        beside = (folder.resolve() / ROLES_FILE for folder in dict.fromkeys(folders))
         return as_paths(self.options.get("roles")) or list(filter(Path.exists, dict.fromkeys(beside)))
 
     @cached_property
@@ -124,7 +125,7 @@ def _attempt(task: Callable[[Recording], Result], recording: Recording) -> Resul
     try:
         return task(recording)
     except (RecordingError, ModelError) as error:
-        return Problem(recording.id, error.problem, error.remedy)
+        return Problem.of(error, recording.id)
     except OSError:
         # A full disk would fail every recording alike, so it stops the batch.
         raise

@@ -10,9 +10,9 @@ from demeanor.core.errors import RecordingError
 from demeanor.core.keys import file_key, key_of, source_key
 from demeanor.core.recording import Recording
 from demeanor.core.signal import Signal
-from demeanor.io.audio import Audio
 from demeanor.io.cache import Cache
-from demeanor.io.recordings import open_recording
+from demeanor.io.channels import Audio
+from demeanor.io.microphones import open_recording
 from demeanor.speakers.activity import Activity, detect_activity
 
 _SHORTEST_SECONDS = 0.5

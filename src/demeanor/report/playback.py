@@ -17,8 +17,8 @@ from demeanor.io.atomic import replacing
 from demeanor.io.audio import open_media
 from demeanor.io.cache import Cache
 from demeanor.io.encoding import encode
+from demeanor.io.microphones import open_recording
 from demeanor.io.outputs import Draft
-from demeanor.io.recordings import open_recording
 from demeanor.report.page import Data, to_url
 
 AUDIO = "audio"

@@ -11,12 +11,12 @@ import pandas as pd
 from demeanor.core.arrays import Floats
 from demeanor.core.conversation import Conversation, Problem, Voice
 from demeanor.core.emotions import EMOTIONS
+from demeanor.core.errors import StudyError
 from demeanor.core.keys import key_of
 from demeanor.core.progress import progress
 from demeanor.encoders import prosody
 from demeanor.encoders.tone import overall
 from demeanor.io.cache import Cache
-from demeanor.io.exports import dyadic
 from demeanor.models.scorer import LABEL_COLUMNS, Scorer
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.report.results import Results, note_table, problem_table
@@ -156,3 +156,27 @@ def _seconds(voice: Voice) -> Floats:
             prosody.timeline(voice.prosody).round(3),
         ]
     )
+
+
+def dyadic(codes: pd.DataFrame) -> pd.DataFrame:
+    """One row per recording, from the columns of codes.csv.
+
+    Each code and speaker gives a column of scores, `warmth_wife`; after all of those come
+    `warmth_wife_low`, `_high` and `_status`. A speaker whom a recording lacks has blanks there.
+    """
+    names = codes["code"] + ("_" + codes["speaker"]).where(codes["speaker"] != "", "")
+    long = codes.assign(column=names)
+    if (repeated := long[long.duplicated(["recording", "column"])]).size:
+        recording, column = repeated[["recording", "column"]].iloc[0]
+        raise StudyError(f"Recording {recording!r} has two scores for {column}.", "Keep one.")
+    order = [name for _, same in names.groupby(codes["code"], sort=False) for name in same.unique()]
+    wide = {
+        figure: long.pivot(index="recording", columns="column", values=figure).reindex(
+            codes["recording"].unique()
+        )
+        for figure in ("score", "low", "high", "status")
+        if figure in codes
+    }
+    scores = wide.pop("score")[order]
+    details = [table[name].rename(f"{name}_{figure}") for name in order for figure, table in wide.items()]
+    return pd.concat([scores, *details], axis=1).rename_axis(index="recording", columns=None).reset_index()

@@ -11,22 +11,23 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.arrays import Floats
+from demeanor.core.command import command
 from demeanor.core.conversation import Conversation, Problem, Status
 from demeanor.core.errors import DemeanorError, StudyError
 from demeanor.core.extras import require_torch
-from demeanor.core.options import AnyPath, BatchOptions, Paths, as_paths, command
+from demeanor.core.options import AnyPath, BatchOptions, Paths, as_paths
 from demeanor.core.progress import progress
 from demeanor.core.recording import Recording
 from demeanor.core.signal import Joined
 from demeanor.core.spans import Spans
 from demeanor.encoders.encoder import Encoder, find_encoders
 from demeanor.encoders.manifold import check_window
-from demeanor.io.audio import Audio
 from demeanor.io.cache import Cache
+from demeanor.io.channels import Audio
 from demeanor.io.exports import write_table
+from demeanor.io.microphones import open_recording
 from demeanor.io.networks import Network
 from demeanor.io.outputs import check_writable, output_folder
-from demeanor.io.recordings import open_recording
 from demeanor.listening.batch import Batch
 from demeanor.report.results import problem_table
 from demeanor.research.corpora import read_corpus

@@ -12,11 +12,12 @@ import numpy as np
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.names import loosely, spelled
+from demeanor.core.prose import listed
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turns
 from demeanor.io.cells import plain
 from demeanor.io.names import one_spelling, recording_id
-from demeanor.io.tables import listed, read_table
+from demeanor.io.tables import read_table
 from demeanor.speakers.speakers import Speakers
 from demeanor.speakers.voiceprint import unit
 

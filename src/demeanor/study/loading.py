@@ -8,9 +8,10 @@ from typing import Unpack
 
 import pandas as pd
 
+from demeanor.core.command import command
 from demeanor.core.conversation import Conversation, Note, Problem
 from demeanor.core.errors import StudyError
-from demeanor.core.options import AnyTable, Paths, StudyOptions, command
+from demeanor.core.options import AnyTable, Paths, StudyOptions
 from demeanor.core.subject import EVERYONE
 from demeanor.encoders.channel import CHANNEL
 from demeanor.encoders.encoder import Encoder

@@ -11,9 +11,9 @@ import pandas as pd
 from demeanor.core.errors import StudyError
 from demeanor.core.names import spelled
 from demeanor.core.options import AnyTable, SheetOptions, as_names
+from demeanor.core.prose import listed
 from demeanor.io.cells import plain
 from demeanor.io.ratings import Ratings, inspect_ratings, read_attributes, read_ratings
-from demeanor.io.tables import listed
 from demeanor.study.matching import fitted_to
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from demeanor.core.conversation import Conversation, Note, Problem, Status
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.core.subject import EVERYONE, Subject
 from demeanor.io.ratings import Ratings
-from demeanor.io.tables import listed
 from demeanor.study.codes import Categories, Code, Scale, Unit
 from demeanor.study.groups import Recurrence, find_recurrence, names_are_people
 from demeanor.study.study import Study

@@ -9,6 +9,7 @@ import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.core.options import Names, as_names, as_range
+from demeanor.core.prose import listed
 from demeanor.io.ratings.attributes import describe, usual_name
 from demeanor.io.ratings.checks import off_scale, repeats
 from demeanor.io.ratings.choices import Choices, ReadingOptions
@@ -18,7 +19,7 @@ from demeanor.io.ratings.rows import COLUMNS, key_columns, parse, stack
 from demeanor.io.ratings.sources import open_export
 from demeanor.io.ratings.stretches import snapped, with_seconds
 from demeanor.io.ratings.values import Values
-from demeanor.io.tables import LINES_A_FILE, listed
+from demeanor.io.tables import LINES_A_FILE
 
 __all__ = ["ROLES", "Ratings", "inspect_ratings", "read_attributes", "read_ratings"]
 log = logging.getLogger(__name__)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from demeanor.core.arrays import Floats
 from demeanor.core.errors import StudyError
-from demeanor.io.tables import Table, listed
+from demeanor.core.prose import listed
+from demeanor.io.tables import Table
 
 _KEY = ["recording", "speaker", "rater", "start", "end", "code"]
 _MISSING_MARK = re.compile(r"-?(9{2,}[6-9]?|8{2,}|7{2,})|-(9|98|6{2,})")

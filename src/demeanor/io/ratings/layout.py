@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import SUMMARY, plain
 from demeanor.io.events import time_role
 from demeanor.io.names import recording_id
@@ -19,7 +20,7 @@ from demeanor.io.ratings.roles import ROLES, find_roles, gist
 from demeanor.io.ratings.sources import open_export, with_raters
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import Meaning, split_headers
-from demeanor.io.tables import Table, listed
+from demeanor.io.tables import Table
 
 UNNAMED_CODE = "rating"
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import plain, words
 from demeanor.io.ratings.export import Export
 from demeanor.io.ratings.roles import is_descriptive, usual_role
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import split_rater
-from demeanor.io.tables import Table, listed
+from demeanor.io.tables import Table
 
 OWN = re.compile(r"(?:redcap)?(eventname|repeatinstrument|repeatinstance|dataaccessgroup|surveyidentifier)")
 _CODING = re.compile(r"cod(e|ing)|\brating|observ", re.IGNORECASE)

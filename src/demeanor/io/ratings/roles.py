@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import UNITS, to_seconds, words
 from demeanor.io.events import time_columns, time_role
-from demeanor.io.tables import Table, listed
+from demeanor.io.tables import Table
 
 
 def _tiers(*tiers: str) -> list[list[str]]:

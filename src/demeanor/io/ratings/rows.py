@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import are_labels, plain
 from demeanor.io.names import one_spelling
 from demeanor.io.ratings.checks import capped
 from demeanor.io.ratings.choices import Choices
 from demeanor.io.ratings.layout import Layout
-from demeanor.io.tables import Table, listed
+from demeanor.io.tables import Table
 
 COLUMNS = ["recording", "speaker", "rater", "start", "end", "code", "value", "line"]
 

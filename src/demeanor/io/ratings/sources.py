@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from demeanor.core.errors import StudyError
+from demeanor.core.prose import listed
 from demeanor.io.cells import plain
 from demeanor.io.events import as_events, time_columns
 from demeanor.io.names import is_hidden
@@ -17,7 +18,7 @@ from demeanor.io.ratings.qualtrics import from_qualtrics
 from demeanor.io.ratings.redcap import OWN, from_redcap
 from demeanor.io.ratings.roles import gist, names_file, usual_role
 from demeanor.io.ratings.wide import split_rater
-from demeanor.io.tables import Table, gathered, listed, read_table
+from demeanor.io.tables import Table, gathered, read_table
 from demeanor.io.workbooks import SPSS, WORKBOOKS
 
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *SPSS, *READERS)

@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.prose import listed
 from demeanor.core.turns import Turn
 from demeanor.io.cells import to_seconds, words
 from demeanor.io.events import as_events, time_columns, time_role
-from demeanor.io.tables import Table, listed, read_table
+from demeanor.io.tables import Table, read_table
 from demeanor.io.turns.contents import Holds, holds
 from demeanor.io.turns.source import TurnFile
 from demeanor.io.turns.tiers import Tier

@@ -6,9 +6,10 @@ from collections import defaultdict
 from itertools import repeat
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.prose import listed
 from demeanor.core.turns import Turn
 from demeanor.io.cells import SUMMARY, to_times, unit_of, words
-from demeanor.io.tables import Table, listed
+from demeanor.io.tables import Table
 from demeanor.io.turns.columns import open_turn_table, tier_columns
 from demeanor.io.turns.contents import SPEAKING
 from demeanor.io.turns.script import Said, read_lines, timed

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from demeanor.core.errors import RecordingError
 from demeanor.core.names import spelled
+from demeanor.core.prose import listed
 from demeanor.core.turns import Turn, Turns
 from demeanor.io.names import recording_id
-from demeanor.io.tables import listed
 from demeanor.io.text import read_text
 
 EXPORT_AGAIN = "Correct it, or export the file again."

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Self
 
 from demeanor.core.names import spelled
+from demeanor.core.prose import listed
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn
 from demeanor.io.cells import words
-from demeanor.io.tables import listed
 from demeanor.io.turns.contents import GAPS, Holds, holds
 from demeanor.io.turns.source import TurnFile
 from demeanor.io.turns.tiers import CODED, NOBODY, SPEECH, Tier

@@ -9,7 +9,7 @@ import pandas as pd
 
 from demeanor.core.errors import StudyError
 from demeanor.core.extras import require
-from demeanor.io.tables import listed
+from demeanor.core.prose import listed
 from demeanor.io.text import read_text
 from demeanor.research.corpora.clips import below, clip_table, split_named
 

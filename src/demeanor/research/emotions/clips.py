@@ -13,13 +13,14 @@ from demeanor.core.arrays import Floats
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import RecordingError, StudyError
 from demeanor.core.progress import progress
+from demeanor.core.prose import listed
 from demeanor.core.signal import excerpt
 from demeanor.core.spans import Spans
 from demeanor.encoders.speech import Speech
-from demeanor.io.audio import Audio, open_audio
+from demeanor.io.audio import open_audio
 from demeanor.io.cache import Cache
+from demeanor.io.channels import Audio
 from demeanor.io.recordings import find_recordings
-from demeanor.io.tables import listed
 from demeanor.io.turns import is_timed, read_turns
 from demeanor.research.corpora import read_corpus
 from demeanor.speakers.activity import detect_activity

@@ -7,9 +7,10 @@ from typing import Unpack
 
 import pandas as pd
 
+from demeanor.core.command import command
 from demeanor.core.errors import StudyError
 from demeanor.core.extras import require_torch
-from demeanor.core.options import AnyPath, AnyTable, ExperimentOptions, Paths, as_paths, command
+from demeanor.core.options import AnyPath, AnyTable, ExperimentOptions, Paths, as_paths
 from demeanor.evaluation.protocols import find_protocol
 from demeanor.io.outputs import check_writable, output_folder
 from demeanor.listening.batch import Batch

@@ -5,8 +5,7 @@ from numpy.typing import ArrayLike
 
 from demeanor.core.arrays import Bools, Floats
 from demeanor.stats.agreement.design import Design
-
-_RESAMPLES = 1000
+from demeanor.stats.resampling import resampled_weights, with_interval
 
 
 def krippendorff_alpha(matrix: ArrayLike) -> float:
@@ -21,18 +20,10 @@ def alpha_interval(matrix: ArrayLike, *, groups: ArrayLike | None = None) -> tup
     """A 95% bootstrap interval over the targets' `groups`, or else the targets. NaN for under three."""
     ratings = np.asarray(matrix, dtype=float)
     labels = np.arange(len(ratings)) if groups is None else np.asarray(groups)
-    names, group = np.unique(labels[_paired(ratings)], return_inverse=True)
-    sums = np.zeros((len(names), 4))
-    np.add.at(sums, group, _sums(ratings))
-    if len(sums) < 3 or np.isnan(_alpha(sums.sum(axis=0))):
+    labels = labels[_paired(ratings)]
+    if len(np.unique(labels)) < 3:
         return np.nan, np.nan
-    random = np.random.default_rng(0)
-    draws = (
-        np.bincount(random.integers(len(sums), size=len(sums)), minlength=len(sums))
-        for _ in range(_RESAMPLES)
-    )
-    low, high = np.nanquantile(_alpha(np.array([counts @ sums for counts in draws])), [0.025, 0.975])
-    return float(low), float(high)
+    return with_interval(_alpha(resampled_weights(labels) @ _sums(ratings)))[1:]
 
 
 def _paired(ratings: Floats) -> Bools:
