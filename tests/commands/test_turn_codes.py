@@ -9,6 +9,8 @@ import pytest
 
 import demeanor
 from demeanor.commands.demo import STUDY
+from demeanor.core.signal import RATE
+from demeanor.io.audio import read_samples
 from demeanor.io.ratings import read_ratings
 
 TURNS = [("T", 0, 4), ("C", 4, 5), ("T", 5, 6), ("T", 6.5, 9), ("C", 9, 14)]
@@ -97,6 +99,18 @@ def test_the_demos_labels_are_counted_and_never_come_back_as_a_coders(demo, tmp_
     shutil.copy(tiers, tmp_path)
     again = demeanor.analyze(shutil.copy(media.CONVERSATION, tmp_path)).turns
     assert set(again["speaker"]) == {"Partner_A", "Partner_B"} and not again["text"].any()
+
+
+def test_turns_after_a_dropout_get_no_label(demo, tmp_path):
+    sound = read_samples(media.CONVERSATION)
+    sound[len(sound) // 2 :] = 0
+    for path in media.CONVERSATION.parent.glob(f"{media.CONVERSATION.stem}.*"):
+        shutil.copy(path, tmp_path)
+    (tmp_path / media.CONVERSATION.name).unlink()
+    media.write(tmp_path / f"{media.CONVERSATION.stem}.wav", sound)
+    labels = demeanor.analyze(tmp_path, model=demo[0] / "turn-model").turn_codes
+    silent = labels[(labels["start"] > len(sound) / 2 / RATE) & (labels["end"] - labels["start"] > 1.5)]
+    assert set(silent["status"]) == {"no sound"} and silent["label"].isna().all() and labels["label"].any()
 
 
 def test_numbers_on_turns_are_scored_on_turns(ratings, tmp_path):

@@ -8,6 +8,7 @@ from scipy.signal import butter, sosfilt
 
 from demeanor.acoustics.channels import mix, noise, reverberate
 from demeanor.core.signal import RATE
+from demeanor.encoders.text import text_encoders
 from demeanor.io.audio import read_samples
 
 COUPLES, SESSIONS = 20, 3
@@ -61,3 +62,10 @@ def composed(shared, tmp_path_factory):
                 {"recording": name, "speaker": role, "couple": couple, "seconds": ends[-1], **channel, **own}
             )
     return folder, pd.DataFrame(truth)
+
+
+@pytest.fixture
+def english(downloaded):
+    for encoder in text_encoders("en"):
+        for download in encoder.downloads:
+            downloaded(download)

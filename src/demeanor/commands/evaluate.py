@@ -20,6 +20,8 @@ from demeanor.report.results import checked_exports, problem_table
 from demeanor.report.sharing import without_details
 from demeanor.study.study import Study
 
+# A smaller subgroup, such as those with a rare diagnosis, could point to its members.
+_SMALLEST_SHARED = 5
 _FOR_TRAINING = {"encoder", "weights", "as_published"}
 
 
@@ -58,7 +60,8 @@ def evaluate(
         evaluation = retest(load_scorer(Path(model)), recordings, ratings, options)
     if share:
         problems = problem_table(without_details(starmap(Problem, evaluation.problems.to_numpy())))
-        evaluation = replace(evaluation, problems=problems, notes=evaluation.notes[:0])
+        subgroups = evaluation.subgroups[evaluation.subgroups["n"] >= _SMALLEST_SHARED].reset_index(drop=True)
+        evaluation = replace(evaluation, problems=problems, notes=evaluation.notes[:0], subgroups=subgroups)
     if out is not None:
         with drafting(Path(out), "evaluate", share=share) as draft:
             evaluation.write(draft.path, export)

@@ -76,8 +76,9 @@ class Voice:
 
 @dataclass(frozen=True, eq=False)
 class Conversation:
-    """`content` is a hash of the sound files. `source` says how the speakers were found, and `file` in what.
+    """`content` is a hash of the sound files, or else of the words.
 
+    `source` says how the speakers were found, and `file` in what.
     `named` is False if we numbered the speakers ourselves. `recogniser` found the words, unless a person typed
     them. `fingerprint` changes whenever the turns, the voices or their primitives may have.
     """

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}|<\w+>")
+NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}|<\w+>")
 _FALSE_START = re.compile(r"\b(\w+)-+\s*(?=\1)")
 _ENGLISH_FILLER = re.compile(r"\b(?:u+h*m+|u+h+|er+m|er)\b(?!-(?:huh|oh|hm))")
 _LOOSE_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)")
@@ -21,7 +21,7 @@ def plain_text(text: str, *, english: bool) -> str:
     >>> plain_text("So, um, wh-what do you-- do you think? [laughs]", english=True)
     'so what do you think?'
     """
-    text = _NOTE.sub(" ", unicodedata.normalize("NFKC", text).lower().translate(_SAME_MARK))
+    text = NOTE.sub(" ", unicodedata.normalize("NFKC", text).lower().translate(_SAME_MARK))
     text = _FALSE_START.sub("", text)
     if english:
         # Elsewhere these are words, such as German "um" and "er".

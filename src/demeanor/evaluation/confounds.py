@@ -1,6 +1,7 @@
 """What may go with a code's ratings, and be heard by a model, without being behaviour."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -70,8 +71,12 @@ class Confounds:
 
 def _unasked(study: Study) -> Iterator[Variable]:
     subjects = study.subjects
-    if len(roles := {role for code in study.codes for role in code.roles}) > 1:
-        yield "the role", np.array([subject.speaker * (subject.speaker in roles) for subject in subjects])
+    names = np.array([subject.speaker if subject.conversation.named else "" for subject in subjects])
+    # A person is in one group, so a name that is in several is a role.
+    groups_of = Counter(name for name, _ in set(zip(names, study.groups, strict=True)))
+    roles = np.where([groups_of[name] > 1 for name in names], names, "")
+    if len(set(roles)) > 1:
+        yield "the role", roles
     if study.voices is not None:
         pairs = np.unique(np.column_stack([study.voices, study.groups]), axis=0)
         recurs = np.bincount(pairs[:, 0])[study.voices] > 1

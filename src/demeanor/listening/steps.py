@@ -63,7 +63,7 @@ class Listener:
 
     def listen(self, recording: Recording) -> Conversation:
         with Sound(recording, self.cache) as sound:
-            speakers = self.edited(recording, self.found(sound))
+            speakers = self.edited(recording, found := self.found(sound))
             voices = {name: _measure(sound, speakers, name) for name in speakers.turns.speakers}
             if not any(voice["speech"] for voice in voices.values()):
                 raise RecordingError(
@@ -72,9 +72,11 @@ class Listener:
                 )
             for name, voice in voices.items():
                 voice["frames"] = dict(self._encode(sound, speakers, name, voice["speech"]))
+            # A transcript is the same one however it is saved.
+            words = " ".join(turn.text for turn in found.turns).split()
             written = {"seconds": max(turn.end for turn in speakers.turns), "damage": None}
             heard = (sound.facts if recording.paths else written) | {
-                "content": sound.content,
+                "content": key_of(words) if words and not recording.paths else sound.content,
                 "speakers": speakers.to_dict(),
                 "voices": voices,
             }

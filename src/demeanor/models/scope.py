@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from demeanor.core.conversation import Status
+from demeanor.core.conversation import Conversation, Status
 from demeanor.core.keys import key_of
 from demeanor.core.names import spelled
+from demeanor.core.spans import Spans
 from demeanor.core.stored import Stored
 from demeanor.core.subject import Subject
+from demeanor.core.turns import Turn
 from demeanor.models.familiarity import Envelope, Familiarity
 from demeanor.models.recipe import Model
 from demeanor.study.codes import Code, Unit
@@ -20,6 +22,7 @@ from demeanor.study.study import Study
 _ENOUGH_SPEECH = 10.0
 # A model that had words, or sound, for this share of its subjects cannot do without.
 _NEARLY_ALL = 0.8
+_SHORT_TURN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,20 @@ class Scope(Stored, kind="scope"):
         )
         faults[Status.NO_WORDS] = self.needs_words and not subject.has_words
         return next((status for status, found in faults.items() if found), None)
+
+    def turn_faults(self, conversation: Conversation) -> list[Status | None]:
+        """For each turn, what it lacks to be coded. A short one may be missed by a recogniser, or in noise."""
+        sound = Spans(np.concatenate([voice.speech.pairs for voice in conversation.voices.values()]))
+        silent = {name: conversation.turns.alone(name) - sound for name in conversation.voices}
+
+        def fault(turn: Turn) -> Status | None:
+            short = turn.end - turn.start < _SHORT_TURN
+            if self.needs_words and not turn.text and not (short and conversation.recogniser):
+                return Status.NO_WORDS
+            unheard = (silent[turn.speaker] & Spans([turn[:2]])).seconds > 0.99 * (turn.end - turn.start)
+            return Status.NO_SOUND if self.needs_sound and unheard and not short else None
+
+        return list(map(fault, conversation.turns))
 
     def doubt(self, subject: Subject, code: Code) -> Status:
         """Why its score needs care, or `OK`."""

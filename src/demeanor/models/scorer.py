@@ -116,28 +116,35 @@ class Scorer(Stored, kind="scorer"):
     def score(self, conversation: Conversation) -> Iterator[Row]:
         """A row for each subject and code: with a score and its interval, or a label and its probability.
 
-        A subject without enough clean speech has only a status. A turn has the status of its speaker.
+        A subject without enough clean speech has only a status. A turn also has the status of its speaker.
         """
         subjects = self.subjects(conversation)
         speakers = {name: Subject(conversation, name) for name in conversation.voices}
         judged = [subject if subject.turn is None else speakers[subject.speaker] for subject in subjects]
-        faults = {each: self.scope.fault(each) for each in dict.fromkeys(judged)}
+        shared = {each: self.scope.fault(each) for each in dict.fromkeys(judged)}
         doubts = {
-            each: [fault or self.scope.doubt(each, code) for code in self.codes]
-            for each, fault in faults.items()
+            each: [self.scope.doubt(each, code) for code in self.codes] for each in shared if not shared[each]
         }
-        scored = [subject for subject, each in zip(subjects, judged, strict=True) if not faults[each]]
+        own = self.scope.turn_faults(conversation) if Unit.TURN in self.units else [None] * len(subjects)
+        faults = [shared[each] or fault for each, fault in zip(judged, own, strict=True)]
+        scored = [subject for subject, fault in zip(subjects, faults, strict=True) if not fault]
         scores = dict(zip(scored, self.predict(scored) if scored else (), strict=True))
-        for subject, each in zip(subjects, judged, strict=True):
+        for subject, each, fault in zip(subjects, judged, faults, strict=True):
             who = {"recording": conversation.id, "speaker": subject.speaker, "start": subject.start}
             who["end"] = conversation.seconds if np.isinf(subject.end) else subject.end
             for index, (code, columns) in enumerate(zip(self.codes, columns_of(self.codes), strict=True)):
                 if code.unit != Unit.TURN or not self.scope.is_for_others(subject.speaker, code):
-                    values = self._values(index, columns, scores[subject]) if subject in scores else {}
-                    yield who | {"code": code.name, "status": str(doubts[each][index])} | values
+                    doubt = str(fault or doubts[each][index])
+                    values = {} if fault else self._values(index, columns, scores[subject])
+                    yield who | {"code": code.name, "status": doubt, "doubt": doubt} | values
+
+    def failure(self, index: int, column: int) -> str | None:
+        """The verdict of a code, or of the category in one of its columns, if that failed its evaluation."""
+        return next(
+            (each for each in (self.verdicts[index], self.column_verdicts[column]) if each in _FAILED), None
+        )
 
     def _values(self, index: int, columns: slice, scores: Floats) -> Row:
-        """With a status, if the code or the category failed its evaluation."""
         kind, column = self.codes[index].kind, columns.start
         if isinstance(kind, Categories):
             column += int(self.calibration.preferences(scores)[columns].argmax())
@@ -152,8 +159,7 @@ class Scorer(Stored, kind="scorer"):
             )
             figures = np.r_[scores[column], bounds.clip(kind.low, kind.high)].round(3).tolist()
             values = dict(zip(("score", "low", "high"), figures, strict=True))
-        failed = [each for each in (self.verdicts[index], self.column_verdicts[column]) if each in _FAILED]
-        return values | ({"status": failed[0]} if failed else {})
+        return values | ({"status": failed} if (failed := self.failure(index, column)) else {})
 
 
 def load_scorer(folder: Path) -> Scorer:

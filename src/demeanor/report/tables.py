@@ -1,15 +1,16 @@
 """The tables of `analyze`. Each recording's rows are cached, so that a rerun works out only what is new."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from demeanor.core.arrays import Floats
-from demeanor.core.conversation import Conversation, Problem, Voice
+from demeanor.core.conversation import Conversation, Problem, Status, Voice
 from demeanor.core.emotions import EMOTIONS
 from demeanor.core.errors import StudyError
 from demeanor.core.keys import key_of
@@ -20,8 +21,11 @@ from demeanor.io.cache import Cache
 from demeanor.models.scorer import LABEL_COLUMNS, Scorer
 from demeanor.report.pairs import PAIR_COLUMNS, pair_rows
 from demeanor.report.results import Results, note_table, problem_table
-from demeanor.study.codes import Categories
+from demeanor.study.codes import Categories, columns_of
 
+# A count is in doubt if more than this share of its turns are.
+_FEW_TURNS = 0.1
+_COUNT_COLUMNS = ["recording", "speaker", "code", "label", "count", "share", "status"]
 _SPEAKER_COLUMNS = [
     "recording",
     "speaker",
@@ -65,10 +69,8 @@ def tabulate(
 
     codes, labels, counts = None, None, None
     if scorer:
-        coded = table("codes", [*dict.fromkeys(scorer.columns + LABEL_COLUMNS), "chances"]).round(3)
-        categories = {
-            code.name: code.kind.labels for code in scorer.codes if isinstance(code.kind, Categories)
-        }
+        coded = table("codes", [*dict.fromkeys(scorer.columns + LABEL_COLUMNS), "chances", "doubt"]).round(3)
+        categories = [code.name for code in scorer.codes if isinstance(code.kind, Categories)]
         labelled = coded["code"].isin(categories)
         codes = (
             coded.loc[~labelled, scorer.columns].reset_index(drop=True)
@@ -76,7 +78,7 @@ def tabulate(
             else None
         )
         labels = coded.loc[labelled, LABEL_COLUMNS].reset_index(drop=True) if categories else None
-        counts = _counts(coded.dropna(subset="chances"), categories) if categories else None
+        counts = pd.DataFrame(_counts(coded, scorer), columns=_COUNT_COLUMNS) if categories else None
     return Analysis(
         problems=problem_table(problems),
         notes=note_table(note for conversation in conversations for note in conversation.notes),
@@ -101,16 +103,18 @@ def _rows(conversation: Conversation, scorer: Scorer | None) -> dict[str, list[A
     }
 
 
-def _counts(labelled: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def _counts(coded: pd.DataFrame, scorer: Scorer) -> Iterator[tuple[object, ...]]:
     """Sums of probabilities, which are unbiased where counts of the chosen labels are not."""
-    rows = [
-        (recording, speaker, code, label, round(count, 2), round(count / len(chances), 4))
-        for (recording, speaker, code), chances in labelled.groupby(["recording", "speaker", "code"])[
-            "chances"
-        ]
-        for label, count in zip(categories[str(code)], np.sum(chances.tolist(), axis=0), strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["recording", "speaker", "code", "label", "count", "share"])
+    places = {code.name: (index, code.kind) for index, code in enumerate(scorer.codes)}
+    for (recording, speaker, code), rows in coded.groupby(["recording", "speaker", "code"]):
+        (index, kind), chances = places[str(code)], rows["chances"].dropna().tolist()
+        if chances and isinstance(kind, Categories):
+            shares = rows["doubt"].value_counts(normalize=True).drop(Status.OK.value, errors="ignore")
+            doubt = shares.idxmax() if shares.sum() > _FEW_TURNS else Status.OK.value
+            columns = count(columns_of(scorer.codes)[index].start)
+            for label, total, column in zip(kind.labels, np.sum(chances, axis=0), columns, strict=False):
+                figures = round(total, 2), round(total / len(chances), 4)
+                yield recording, speaker, code, label, *figures, scorer.failure(index, column) or doubt
 
 
 def _speaker_rows(conversation: Conversation) -> Iterator[tuple[object, ...]]:

@@ -12,7 +12,7 @@ from demeanor.speakers.fragments import Fragments, cut_fragments
 from demeanor.speakers.placement import mean_prints, place
 from demeanor.speakers.speakers import Speakers, numbered
 
-_SOURCE = "diarization"
+DIARIZED = "diarization"
 _PAUSE = 0.6
 _TURNS_IN_DOUBT = 5
 
@@ -26,7 +26,7 @@ def speakers_of(fragments: Fragments, count: int | None) -> Speakers:
     anyone = fragments.times()
     if count == 1 or not fragments.clear.any():
         return Speakers(
-            Turns.from_spans({numbered(0): _without_pauses(anyone, anyone)}), _SOURCE, named=False
+            Turns.from_spans({numbered(0): _without_pauses(anyone, anyone)}), DIARIZED, named=False
         )
     cast = find_cast(fragments, count)
     speaking, prints = place(fragments, cast.voices), mean_prints(cast.voices)
@@ -38,7 +38,7 @@ def speakers_of(fragments: Fragments, count: int | None) -> Speakers:
     warnings = _warnings(cast, turns, count)
     return Speakers(
         turns,
-        _SOURCE,
+        DIARIZED,
         named=False,
         voices={name: prints[voice].round(4).tolist() for name, voice in names.items()},
         warnings=warnings,

@@ -46,7 +46,9 @@ def find_recurrence(speakers: Sequence[Subject], sheet: pd.DataFrame, links: Any
     """
     who = pd.DataFrame([(s.conversation.id, s.speaker) for s in speakers], columns=LINK_COLUMNS[:2])
     role = who["speaker"].where(np.array([speaker.conversation.named for speaker in speakers]), "")
-    named = [sheet["person"], role.where(sheet["group"] == "", "")][: 1 + names_are_people(who)]
+    # A name in most of the recordings is a role, however many names are beside it.
+    rare = 2 * role.groupby(role).transform("size") <= who["recording"].nunique()
+    named = [sheet["person"], role.where(rare & (sheet["group"] == ""), "")][: 1 + names_are_people(who)]
     sound = pd.Series([speaker.conversation.content for speaker in speakers])
     stated = [*map(_pairs, named)], [_pairs(sheet["group"]), _pairs(sound)]
     found = _read_links(Path(links), who) if links and links != "none" else {}
@@ -93,19 +95,26 @@ def _ids(
     for last in range(parts.shape[1]):
         candidates[f"file names, part {last + 1}"] = parts[last]
         candidates[f"file names, up to part {last + 1}"] = parts.loc[:, :last].sum(axis=1)
+    # With no sound to check it by, the first part of the names that looks like a person's number is believed.
+    numbered = (
+        last for last in range(parts.shape[1]) if not voices.heard.any() and _numbers_people(parts[last])
+    )
+    believed = f"file names, part {next(numbered, -1) + 1}"
     taken: list[Ints] = []
     for name, labels in candidates.items():
         pairs, count = _pairs((labels + " " + role).where(labels != "", "")), labels.nunique()
         header = name.removeprefix("column ")
         by_header = name != header and bool(_ID.fullmatch(plain(header)) or "id" in words(header))
-        # With no sound to check it by, a name's first part is believed if it has a number and many values.
-        by_name = (
-            not voices.heard.any() and name.endswith(" 1") and count > 8 and labels.str.contains(r"\d").all()
-        )
         new = not any(np.array_equal(pairs, other) for other in taken)
-        if new and count >= FEWEST_GROUPS and (by_header or by_name or voices.agree(*pairs.T)):
+        if new and count >= FEWEST_GROUPS and (by_header or name == believed or voices.agree(*pairs.T)):
             taken.append(pairs)
             yield name, labels
+
+
+def _numbers_people(labels: "pd.Series[str]") -> bool:
+    """Waves and topics are few, or say what they are."""
+    many = labels.nunique() > 8 and labels.str.contains(r"\d").all()
+    return bool(many and not _NOT_PEOPLE.match(labels.iloc[0].casefold()))
 
 
 def _pairs(labels: "pd.Series[str]") -> Ints:

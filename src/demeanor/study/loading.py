@@ -23,6 +23,7 @@ from demeanor.study.matching import match_speakers, missing_recordings, past_the
 from demeanor.study.sheet import Sheet
 from demeanor.study.study import Study
 from demeanor.study.subjects import tabulated
+from demeanor.study.tags import refuse_tags
 from demeanor.study.voices import VOICE
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,7 @@ def assemble(batch: Batch, ratings: Ratings, encoders: Sequence[Encoder] = ()) -
     ]
     study = tabulated(rows, ratings, {each.id: each for each in conversations}, batch.options)
     _check_speaker_column(study)
+    refuse_tags(study)
     problems += study.problems
     for name, groups in zip(study.names, study.rated_groups(), strict=True):
         if groups < FEWEST_GROUPS:

@@ -12,6 +12,7 @@ from demeanor.core.conversation import Conversation, Note, Problem
 from demeanor.core.errors import StudyError
 from demeanor.core.spans import Spans
 from demeanor.core.subject import EVERYONE
+from demeanor.speakers.diarization import DIARIZED
 
 NONE = "none"
 UNCODED = (NONE, "skip")
@@ -34,9 +35,11 @@ class CodedTurns:
 
 def turn_table(conversations: Mapping[str, Conversation]) -> pd.DataFrame:
     turns = [
-        (name, at, *turn[:3]) for name, each in conversations.items() for at, turn in enumerate(each.turns)
+        (name, at, *turn[:3], each.source == DIARIZED)
+        for name, each in conversations.items()
+        for at, turn in enumerate(each.turns)
     ]
-    return pd.DataFrame(turns, columns=["recording", "turn", "start", "end", "voice"])
+    return pd.DataFrame(turns, columns=["recording", "turn", "start", "end", "voice", "diarized"])
 
 
 def marked_turns(rows: pd.DataFrame) -> pd.DataFrame:
@@ -112,8 +115,9 @@ def _uncoded(
         raise StudyError(f"Uncoded turns cannot be {uncoded!r}.", f"Choose {' or '.join(UNCODED)}.")
     roles = tied.loc[tied["code"].isin(codes), ["code", "voice"]].drop_duplicates()
     if uncoded is None:
-        covered = np.zeros(len(turns))
-        for recording, own in rows.groupby("recording"):
+        # A diarized turn within someone's coded turn may be a piece of it.
+        covered, diarized = np.zeros(len(turns)), turns.loc[turns["diarized"], "recording"]
+        for recording, own in rows[rows["recording"].isin(diarized)].groupby("recording"):
             marked = Spans(np.column_stack([own["start"], np.fmax(own["end"], own["start"] + 1e-3)]))
             at = np.flatnonzero(turns["recording"] == recording)
             covered[at] = marked.contains((turns["start"].iloc[at] + turns["end"].iloc[at]).to_numpy() / 2)
@@ -121,8 +125,9 @@ def _uncoded(
         labelled = pd.MultiIndex.from_frame(turns[["recording", "turn"]]).isin(
             pd.MultiIndex.from_frame(tied[["recording", "turn"]])
         )
-        seconds = (turns["end"] - turns["start"]) * eligible
-        ask_if_often(seconds[~labelled & (covered == 0)].sum() / max(seconds.sum(), 1e-9))
+        # Many a short turn is little of the time, but much of the counts.
+        sizes = np.array([eligible, (turns["end"] - turns["start"]) * eligible], float)
+        ask_if_often((sizes @ (~labelled & (covered == 0)) / sizes.sum(axis=1).clip(1e-9)).max())
     sessions = (
         tied[["recording", "rater"]].drop_duplicates()
         if uncoded == NONE

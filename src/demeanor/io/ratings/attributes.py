@@ -14,6 +14,7 @@ from demeanor.io.tables import Table
 
 _WHO = ["recording", "speaker"]
 _OURS = {*_WHO, "rater", "group", "person", "code", "start", "end", "line", "row", "cell", "header", "value"}
+_SLIPS = 0.1
 _LOWER_CASE = ("sex", "age", "gender", "race")
 
 
@@ -23,7 +24,7 @@ def describe(
     """One row per recording and speaker, and the contradictions found.
 
     `people` has recording, speaker, group, person, line and the table's `row`. `headers` gives each
-    descriptive column with the name that the user asked for it by, if any. A column that differs
+    descriptive column with the name that the user asked for it by, if any. A column that often differs
     between one person's rows, such as raters' notes, is left out unless it was asked for. `keys`, which name
     the recording, stay text.
     """
@@ -44,10 +45,9 @@ def describe(
         known = {cell: "" if values.is_missing(cell) else cell for cell in set(table[header])}
         cells = pd.Series(one_spelling([known[cell] for cell in table[header]]), dtype=str)
         column = people.assign(**{name: cells.to_numpy()[people["row"]]})
-        differences = conflicts(column, _WHO, name, table)
         if asked:
-            problems += [*differences, *_typos(column, name, table, values)]
-        elif next(differences, None) or not any(known.values()):
+            problems += [*conflicts(column, _WHO, name, table), *_typos(column, name, table, values)]
+        elif not any(known.values()) or (name not in _LOWER_CASE and _often_differs(column, name)):
             continue
         first = _first(column, name, result[_WHO])
         result[name] = first if header in keys and not asked else _typed(first)
@@ -58,6 +58,11 @@ def describe(
 
 def usual_name(header: str) -> str:
     return plain(header) if plain(header) in _LOWER_CASE else header
+
+
+def _often_differs(people: pd.DataFrame, column: str) -> bool:
+    """A slip in a few cells must not cost a study its confound."""
+    return bool((people[people[column] != ""].groupby(_WHO)[column].nunique() > 1).mean() > _SLIPS)
 
 
 def _typos(people: pd.DataFrame, column: str, table: Table, values: Values) -> Iterator[StudyError]:
