@@ -93,6 +93,23 @@ def test_moments_quote_their_speakers_words_and_automatic_words_are_marked(page,
     )
 
 
+def test_a_turn_without_a_label_says_why_and_the_card_says_how_many(page, study, tmp_path):
+    data = data_of(study[1] / "pages" / "twin.html") | {"samples": None, "codes": [], "code_counts": []}
+    data["media"]["urls"] = []
+    verdict = data["scales"][0]["verdict"]
+    data["scales"][0] |= {"code": "act", "unit": "turn", "labels": ["ask"], "verdicts": [verdict]}
+    data["turn_codes"] = [
+        {"speaker": data["speakers"][who]["speaker"], "start": start, "end": end, "code": "act"}
+        | ({"label": "ask", "probability": 1, "status": "ok"} if who else {"status": "no sound"})
+        for start, end, who, _ in data["turns"]
+    ]
+    write_page(tmp_path / "page.html", "recording", "", data)
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.locator(".transcript .label").all_inner_texts() == ["no sound", "ask"] * 2 + ["no sound"] * 2
+    assert "4 of 6 turns" in page.inner_text(".split .controls")
+    assert page.inner_text(".lane li span") == "arousal"
+
+
 def test_a_click_on_a_lane_plays_there_and_the_keys_and_transcript_follow(page, study):
     open_recording(page, study[1], ODD)
     seconds = len(read_samples(CONVERSATION)) / 16_000

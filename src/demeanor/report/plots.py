@@ -26,7 +26,7 @@ _WITH_MEAN = "Correlation with the coders' mean"
 
 def timeline(table: pd.DataFrame, recording: str) -> Figure:
     """From `Analysis.timeline`: each speaker's arousal, coloured where an emotion stands out, and their pitch."""
-    speakers = table[table["recording"] == recording].groupby("speaker", sort=False)
+    speakers = table[table["recording"] == recording].groupby("speaker")
     if not len(speakers):
         raise DemeanorError(
             f"The timeline has no recording {recording!r}.", "Use an id from its first column."
@@ -47,8 +47,12 @@ def timeline(table: pd.DataFrame, recording: str) -> Figure:
         _finish(below, "")
         seen.update(shown)
     panels[-1].set(xlabel="Seconds", xlim=(0, None))
-    key = [Patch(color=colour, label=name) for name, colour in EMOTION_COLOURS.items() if name in seen]
+    key = [
+        Patch(color=EMOTION_COLOURS[name], label=name.replace("neutral", "no emotion stands out"))
+        for name in filter(seen.__contains__, EMOTIONS)
+    ]
     figure.legend(handles=key, loc="outside lower center", ncols=len(key), frameon=False)
+    figure.align_ylabels()
     return figure
 
 

@@ -45,8 +45,8 @@ function verdictRow(row) {
 
 function inWords(row) {
   if (isCategorical(row)) {
-    return `Over ${count(row.n, "labelled case")}, its macro F1 was ${fixed(row.macro_f1)}. Have a coder check the least ` +
-      `sure 20%, and kappa is ${fixed(row.kappa_after_checking)}.`;
+    return `Over ${count(row.n, "labelled case")}, its macro F1 was ${fixed(row.macro_f1)}. If a coder corrects the 20% ` +
+      `that it is least sure of, kappa is ${fixed(row.kappa_after_checking)}.`;
   }
   if (row.kappa != null) {
     return `The ${count(row.n, "case")} are in two classes, which the model told apart with a weighted accuracy of ` +
@@ -60,22 +60,23 @@ function inWords(row) {
 }
 
 const onWords = (row) => row.words_added == null ? `The words were ${row.words}.`
-  : `The words added ${signed(row.words_added)} to the voice (${signed(row.words_added_low)} to ${signed(row.words_added_high)}).`;
+  : `Adding the words to the voice changed the agreement by ${signed(row.words_added)} (${signed(row.words_added_low)} to ${signed(row.words_added_high)}).`;
 
 const panel = (title, hint, body) => h("div", h("h3", title), h("p.hint", hint), body);
 
 function confoundPanel(row) {
   const strong = rowsOf(data.confounds, row).filter(({ explains }) => explains >= 0.05).toSorted((a, b) => b.explains - a.explains);
+  const advice = " To have it allow for any of the rest, name that in --confounds.";
   return strong.length > 0 && panel("What else goes with the ratings?",
-    "The verdict allows for what cannot be behaviour. To have it allow for any of the rest, name that in --confounds.",
+    ["The verdict allows for what cannot be behaviour.", strong.some(({ counted }) => !counted) && (extras.remedy?.(advice) ?? advice)],
     table(["", "Explains", "Allowed for"], strong.map((each) => [each.confound, percent(each.explains), each.counted ? "yes" : "no"])));
 }
 
 function categoryCard(row) {
   const labels = rowsOf(data.categories, row), pairs = rowsOf(data.confusion, row);
   return card([nameOf(row), badge(row.verdict)], null,
-    panel("Each category", "Counts are each speaker’s for a recording. The ICC sets the model’s beside the coders’.",
-      table(["", "Cases", "Kappa", "Two coders", "F1", "ICC of counts", "ICC of shares", "Verdict"], labels.map((each) => [
+    panel("Each category", "The ICCs compare the model with the coders on how often each speaker got the label in a recording.",
+      table(["", "Cases", "Model’s kappa", "Coders’ kappa", "F1", "ICC of counts", "ICC of shares", "Verdict"], labels.map((each) => [
         each.label, each.n, fixed(each.kappa), fixed(each.coder_kappa), fixed(each.f1), fixed(each.count_icc), fixed(each.share_icc),
         badge(each.verdict)]))),
     labels.map((each) => h("p.hint", `${each.label}: ${each.reason}`)),
@@ -83,7 +84,7 @@ function categoryCard(row) {
       panel("What is taken for what", "The coders’ label is down the side, and the model’s across the top.",
         table(["", ...labels.map(({ label }) => label)], labels.map(({ label }) => [
           label, ...pairs.filter((pair) => pair.label === label).map((pair) => extras.confusion?.(pair) ?? Math.round(pair.n))]))),
-      panel("How much can be left to the model?", "A coder checks the cases of which it is least sure.",
+      panel("How much can be left to the model?", "A coder corrects the cases that the model is least sure of.",
         table(["Checked", "Kappa"], rowsOf(data.checking, row).map(({ checked, kappa }) => [percent(checked), fixed(kappa)]))),
       extras.mistakes?.(row, playable)),
     confoundPanel(row));
@@ -124,7 +125,7 @@ function evidenceCard(row) {
 }
 
 function paperCard() {
-  const figures = data.figures.map((stem) => h("li", stem.split("/")[1].replaceAll("_", " "),
+  const figures = data.figures.map((stem) => h("li", stem.split("/").at(-1).replaceAll("_", " "),
     ["pdf", "svg", "png"].map((suffix) => h("a", { href: `${stem}.${suffix}` }, suffix.toUpperCase()))));
   return card("For your paper", null, figures.length > 0 && [h("h3", "Figures"), h("ul.figures", figures)], h("h3", "Methods"), h("p.methods", data.methods));
 }
@@ -133,7 +134,7 @@ show(
   { title: "Can the model be trusted?", facts: [
     count(codes.length, "code"), count(data.recordings, "rated recording"),
     data.problems.length > 0 && count(data.problems.length, "problem")] },
-  card("Verdicts", "Every score came from a model that had not heard that person’s group.",
+  card("Verdicts", "Each case was scored by a model trained without its recording, or any other of its group.",
     byCode.map(verdictRow)),
   problemList(data.problems),
   byCode.map((row) => (isCategorical(row) ? categoryCard : evidenceCard)(row)),

@@ -57,7 +57,7 @@ const BADGES = { "as good as a coder": "good", "useful with checking": "fair", o
 const badge = (text, kind = BADGES[text] ?? "poor") => h(`span.badge.${kind}`, text);
 
 const swatch = (colour) => h("i.swatch", { style: `background:${colour}` });
-const colourKey = (entries) => h("p.key", entries.map(([name, colour]) => h("span", swatch(colour), name)));
+const colourKey = (entries, title) => entries.length > 0 && h("p.key", h("b", title), entries.map(([name, colour]) => h("span", swatch(colour), name)));
 const keyHelp = (keys) => h("span.keys", keys.map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)));
 
 /** A page says what its folder holds, and never what it lacks, as other files may have joined it since. */
@@ -65,7 +65,7 @@ function privacy() {
   if (data.shared) return h("p.privacy", "These pages and tables have no audio, words or file paths. Ids and speakers’ names remain.");
   const held = [data.holds?.audio && "audio", data.holds?.words && "the words that were said"].filter(Boolean);
   if (held.length) return h("p.privacy.private", `Keep private: this folder holds ${held.join(" and ")}.`);
-  return data.holds && h("p.privacy", "It links to the recordings where they lie. For a copy to pass on, use --share.");
+  return data.holds && h("p.privacy", "This report links to the recordings where they lie. For a copy to pass on, use --share.");
 }
 
 function show({ back, title, facts, aside = extras.aside ?? privacy() }, ...body) {

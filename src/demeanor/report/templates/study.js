@@ -26,7 +26,7 @@ function mixColumn(title, kinds, colours, partsOf, format) {
   const choice = lasting(title, h("select", { "aria-label": `${title} to show`, onchange: () => sortBy(column, -1) }, kinds.map((kind) => h("option", kind))));
   const column = {
     name: () => `${title}: ${choice.value}`, key: (row) => partsOf(row)?.[choice.selectedIndex][1],
-    control: h("label", `${title} `, choice), colours: kinds.map((kind, i) => [kind, colours[i]]),
+    control: h("label", `${title} `, choice), legend: colourKey(kinds.map((kind, i) => [kind, colours[i]]), title),
     cell(row) {
       const parts = partsOf(row);
       let edge = 0;
@@ -45,7 +45,7 @@ function codeColumn(scale) {
   const label = (row) => countsOf(row).toSorted((a, b) => b.count - a.count)[0]?.label;
   if (!isTimed(scale)) return { name, text: true, key: label, cell: (row) => h("strong", label(row) ?? MISSING) };
   const partsOf = (row) => (countsOf(row).length ? countsOf(row).map(({ share, count }) => [share, count]) : null);
-  return mixColumn(code, labels, labels.map((each) => labelColour(data.scales, code, each)), partsOf, String);
+  return mixColumn(code, labels, labels.map((each) => labelColour(data.scales, code, each)), partsOf, (count) => fixed(count, 1));
 }
 
 const voiceColumn = (name, figure, format) => ({ name: () => name, key: ({ voice }) => voice[figure], cell: ({ voice }) => voice[figure] != null && format(voice[figure]) });
@@ -57,10 +57,10 @@ const COLUMNS = [
   { ...voiceColumn("Speaker", "speaker", String), text: true },
   ...data.scales.map(codeColumn),
   STATUS_COLUMN,
-  voiceColumn("Speech", "speech_seconds", clock),
-  voiceColumn("Above noise", "snr_db", (decibels) => `${fixed(decibels, 0)} dB`),
   voiceColumn("Arousal", "arousal", fixed),
   mixColumn("Emotion", SHOWN_EMOTIONS, SHOWN_EMOTIONS.map((name) => data.colours[name]), ({ voice }) => voice.emotions?.map((share) => [share, share]), percent),
+  voiceColumn("Speech", "speech_seconds", clock),
+  voiceColumn("Above noise", "snr_db", (decibels) => `${fixed(decibels, 0)} dB`),
 ].filter((column, place) => place < 2 || rows.some((row) => column.key(row) != null));
 
 const state = { column: COLUMNS[history.state?.column] ?? STATUS_COLUMN, direction: history.state?.direction ?? -1, most: ROWS_AT_ONCE };
@@ -104,12 +104,12 @@ const [problems, notes] = ["problems", "notes"].map((kind) =>
   data[kind].concat(data.recordings.flatMap((recording) => recording[kind].map((each) => ({ ...each, recording: recording.id })))));
 const seconds = sum(data.recordings.map((recording) => recording.seconds));
 const emotional = rows.some(({ voice }) => voice.emotions);
-const list = card("Speakers", emotional && "An emotion’s figure is the share of their speech in which it stands out.",
+const list = card("Speakers", emotional && "Arousal runs from 0 to 1. An emotion’s figure is the share of speech in which it stands out.",
   h(".controls", search, h("label", onlyConcerns, " Needs attention"), COLUMNS.map(({ control }) => control)),
-  colourKey(COLUMNS.flatMap(({ colours }) => colours ?? [])), h(".scrolls", h("table.index", h("thead", h("tr", heads)), body)), foot);
+  h(".under", COLUMNS.map(({ legend }) => legend)), h(".scrolls", h("table.index", h("thead", h("tr", heads)), body)), foot);
 const verdicts = data.scales.length > 0 && card("How far to trust each code", null,
   h("ul.verdicts", data.scales.map((scale) => h("li", h("strong", scale.code), badge(scale.verdict), h("p.hint", scale.reason),
-    failedLabels(scale).length > 0 && h("p", badge("not to be trusted"), " ", failedLabels(scale).join(", "))))));
+    failedLabels(scale).length > 0 && h("p", badge("do not use"), " ", failedLabels(scale).map((label) => `“${label}”`).join(", "))))));
 refresh();
 show(
   { title: count(data.recordings.length, "recording"), facts: [

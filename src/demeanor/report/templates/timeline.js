@@ -1,4 +1,4 @@
-// A lane for each speaker: their turns, their arousal, any emotion that stands out, their pitch and their speech rate.
+// A lane for each speaker: their turns, their arousal, any emotion that stands out, their pitch, speech rate and labels.
 const SHORTEST_VIEW = 10, TURN_ROW = 16, SEMITONES = 5, FASTEST = 8;
 const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 
@@ -6,15 +6,15 @@ const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21
 function rowsFor(recording, speaker) {
   const has = (column) => recording.sound?.[column]?.some((value) => value != null);
   return [
-    has("arousal") && { name: "arousal", height: 44, figure: (row) => row.arousal != null && fixed(row.arousal), draw: bars("arousal", 100, "accent"),
+    has("arousal") && { name: "arousal", height: 60, figure: (row) => row.arousal != null && fixed(row.arousal), draw: bars("arousal", 100, "accent"),
       tells: ({ arousal }) => arousal != null && `arousal ${fixed(arousal / 100)}` },
-    ...labelRows(recording, speaker),
     has("emotion") && { name: "emotion", height: 16, draw: drawEmotions, tells: ({ emotion }) => EMOTIONS[emotion],
       key: EMOTIONS.filter((_, place) => recording.sound.emotion.includes(place)).map((name) => [name, data.colours[name]]) },
-    has("pitch") && { name: "pitch", height: 28, figure: (row) => row.pitch_hz != null && `${Math.round(row.pitch_hz)} Hz`, draw: drawPitch,
+    has("pitch") && { name: "pitch", height: 30, figure: (row) => row.pitch_hz != null && `${Math.round(row.pitch_hz)} Hz`, draw: drawPitch,
       tells: ({ pitch }) => pitch > 0 && `${pitch} Hz` },
-    has("rate") && { name: "speech rate", height: 20, figure: (row) => row.speech_rate != null && `${fixed(row.speech_rate, 1)}/s`,
+    has("rate") && { name: "speech rate", height: 22, figure: (row) => row.speech_rate != null && `${fixed(row.speech_rate, 1)}/s`,
       draw: bars("rate", 10 * FASTEST, "faint"), tells: ({ rate }) => rate != null && `${fixed(rate / 10, 1)} syllables a second` },
+    ...labelRows(recording, speaker),
   ].filter(Boolean);
 }
 
@@ -54,7 +54,7 @@ function timelineCard(recording) {
       fill(readout, [clock(Math.max(time, 0)), speaker.speaker, ...rows.map(({ tells }) => tells(heard, time))].filter(Boolean).join(" · "));
     });
     node.addEventListener("pointerleave", () => fill(readout));
-    const names = rows.map(({ name, height, figure }) => h("li", { style: `height:${height}px` }, h("span", { title: name }, name), figure?.(speaker)));
+    const names = rows.map(({ name, height, figure }) => h(name === "arousal" ? "li.chief" : "li", { style: `height:${height}px` }, h("span", { title: name }, name), figure?.(speaker)));
     return h(".lane", h("ul", h("li.who", { title: speaker.speaker }, speaker.speaker), names), node);
   }
 
@@ -73,18 +73,18 @@ function timelineCard(recording) {
     h("button", { onclick: closer, "aria-label": "Zoom in" }, "+"));
   const sounded = recording.sound?.start.length > 0;
   const keys = new Map(recording.speakers.flatMap(({ speaker }) => rowsFor(recording, speaker)).map(({ name, key }) => [name, key ?? []]));
-  const key = [colourKey([...keys.values()].flat()), sounded && !keys.has("emotion") && h("p.key", "No emotion stands out.")];
-  const hint = [sounded && "It is how a voice sounds, not what was felt.", recording.media.urls.length && "Click to listen."].filter(Boolean).join(" ");
+  const key = [[...keys].map(([name, entries]) => colourKey(entries, name)), sounded && !keys.has("emotion") && h("p.key", "No emotion stands out.")];
+  const hint = [sounded && "Arousal runs from 0, subdued, to 1, agitated. It is how a voice sounds, not what was felt.", recording.media.urls.length && "Click to listen."].filter(Boolean).join(" ");
   const node = card(sounded ? "Who spoke, and how they sounded" : "Who spoke", hint, h(".lane.axis", buttons, axis), lanes, h(".under", readout, key));
   node.redraw = () => fill(lanes, recording.speakers.map(lane));
   node.redraw();
   return node;
 }
 
-/** Bars on a fixed scale, so that a calm recording looks calm. */
+/** Bars on a fixed scale, which the band behind them spans, so that a calm recording looks calm. */
 const bars = (column, most, colour) => (pen, { width, height, view }, sound) => {
-  pen.fillStyle = theme("line");
-  pen.fillRect(0, height, width, 1);
+  pen.fillStyle = theme("wash");
+  pen.fillRect(0, 0, width, height);
   pen.fillStyle = theme(colour);
   eachRun(columns(sound, sound[column], view, width), (value, left, length) =>
     pen.fillRect(left, height, length - (length > 5), -Math.max(Math.min(value / most, 1) * height, 1)));
