@@ -56,7 +56,7 @@ def settle_the_sheet_and_start_listening(page, bench):
     with page.expect_navigation():
         page.get_by_label("People in each").select_option("2")
     assert page.inner_text(".facts") == "6 recordings · 5 rated"
-    page.get_by_role("button", name="Listen to the recordings").click()
+    page.get_by_role("button", name="Analyze the recordings").click()
     page.wait_for_selector(".job :text('of 6')")
 
 
@@ -149,6 +149,7 @@ def test_the_users_own_files_are_as_they_were(finished):
 
 def test_a_disagreement_plays_and_the_results_can_be_taken_away(page, finished):
     page.goto(finished[0].address + "evaluation")
+    assert "model against coders" in page.inner_text(".figures")
     case = page.locator("th .moment").first
     case.click()
     page.wait_for_function("() => document.querySelector('audio, video')?.currentTime > window.began + 0.05")

@@ -23,7 +23,7 @@ extras.mistakes = ({ code }, playable) => {
     .filter((each) => each.code === code && (!pair || (each.label === pair.label && each.predicted === pair.predicted)))
     .slice(0, 100).map((each) => [playable(each), each.label, each.predicted]))));
   mistakeLists.get(code)();
-  return h("div", h("h3", "Where they disagree"), h("p.hint", "The model’s surest first. Choose a number in the table for one kind."), list);
+  return h("div", h("h3", "Where they disagree"), h("p.hint", "The model’s surest mistakes come first. Click an underlined number to list only that kind."), list);
 };
 extras.confusion = (pair) => (pair.label !== pair.predicted && pair.n >= 0.5
   ? h("button.link", { onclick: () => mistakeLists.get(pair.code)(pair) }, Math.round(pair.n)) : null);

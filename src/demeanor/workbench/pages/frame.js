@@ -1,7 +1,7 @@
 // What every screen has: the bar, saving and undoing, and remedies that lead to their control.
 const { frame } = data;
 const TABS = { study: "Study", voices: "Voices", recordings: "Recordings", evaluation: "Evaluation", review: "Review", takeaway: "Take away" };
-const LABELS = { speakers: "People in each", transcribe: "Missing words", ratings: "Sheet", columns: "Which column is which" };
+const LABELS = { speakers: "People in each", transcribe: "Transcribe", ratings: "Sheet", columns: "Which column is which" };
 const labelOf = (option) => LABELS[option] ?? option[0].toUpperCase() + option.slice(1).replaceAll("_", " ");
 const CLOSED = { problem: "The workbench has been closed.", remedy: "Everything was saved. Run `demeanor open` again, and use the address that it prints." };
 const lastChange = h(".last", { role: "status" }), alarm = h(".alarm", { role: "alert" }), jobStrip = h(".job", { role: "status" });
@@ -41,7 +41,7 @@ const undo = (number) => inTurn(async () => (await change("change/undo", { numbe
 function showLastChange(last) {
   if (lastChange.number === last?.number) return;
   lastChange.number = last?.number;
-  fill(lastChange, last && [h("span", { title: last.said }, h("b", "Saved "), last.said), h("button", { onclick: () => undo(last.number) }, "Undo")]);
+  fill(lastChange, last && [h("span", { title: last.said }, h("b", "Saved: "), last.said), h("button", { onclick: () => undo(last.number) }, "Undo")]);
 }
 
 addEventListener("keydown", (event) => {

@@ -1,5 +1,5 @@
 // Starting a job, and following the one that runs. It goes on if the tab is closed.
-const JOBS = { listen: "Listening", evaluate: "Evaluating", train: "Training", share: "Making a copy to share", download: "Downloading" };
+const JOBS = { listen: "Analyzing", evaluate: "Evaluating", train: "Training", share: "Making a copy to share", download: "Downloading" };
 const jobButtons = [];
 let running = frame.status.job.state === "running";
 
@@ -13,13 +13,13 @@ function jobButton(job, label, primary = false) {
 /** Says when a job's results no longer match the study, and offers to run it. `outdate` is for after a change. */
 function jobOffer(job, [first, again, update = again], state = frame.done[job]) {
   const node = h(".offer");
-  const draw = (now) => fill(node, now === "outdated" && h("span", "The study has changed since."),
+  const draw = (now) => fill(node, now === "outdated" && h("span", "The study has changed since these results."),
     jobButton(job, { none: first, current: again, outdated: update }[now], now !== "current"));
   node.outdate = () => draw(state === "none" ? state : "outdated");
   return draw(state);
 }
 
-const LISTEN = ["Listen to the recordings", "Listen again", "Bring up to date"], TRAIN = ["Train and score", "Train again"];
+const LISTEN = ["Analyze the recordings", "Analyze again", "Bring up to date"], TRAIN = ["Train and score", "Train again"];
 const EVALUATE = ["Evaluate", "Evaluate again"];
 
 function timeLeft(seconds) {

@@ -4,7 +4,8 @@ const ROLE_NAMES = {
   start: "Start", end: "End", code: "Name of the code", value: "Rating",
 };
 const settings = new Map(data.settings.map((setting) => [setting.name, setting]));
-const sheetChoices = [["", "None"], ...data.sheets.map((name) => [name, name])];
+const WITHOUT_FILE = { links: [["", "Let demeanor find them"], ["none", "Nobody recurs"]], roles: [["", "As on the Voices screen"]] };
+const fileChoices = (setting) => [...(WITHOUT_FILE[setting] ?? [["", "None"]]), ...data.sheets.map((name) => [name, name])];
 
 const set = (name, value) =>
   inTurn(async () => (await change("change/setting", { name, value, was: settings.get(name).value })) && reload());
@@ -19,13 +20,13 @@ function field(name, options) {
   const { value, help, example } = settings.get(name), id = name;
   const onchange = ({ target }) => set(name, target.type === "checkbox" ? (target.checked ? "yes" : "") : target.value);
   const control = options ? choice({ id, onchange }, options, value)
-    : h("input", { id, onchange, autocomplete: "off", ...(example ? { type: "text", value } : { type: "checkbox", checked: value || null }) });
-  return h(".field", h("label", { for: id }, labelOf(name)), control, !LABELS[name] && h("small", help));
+    : h("input", { id, onchange, autocomplete: "off", ...(example ? { type: "text", value, placeholder: example.includes(",") ? example.toLowerCase() : null } : { type: "checkbox", checked: value || null }) });
+  return h(".field", h("label", { for: id }, labelOf(name)), control, !LABELS[name] && h("small", help.replace(`--${name}=`, "")));
 }
 
 function moreFields(names) {
   const rest = names.filter((name) => !LABELS[name]);
-  const fields = rest.map((name) => field(name, settings.get(name).example === "FILE" && sheetChoices));
+  const fields = rest.map((name) => field(name, settings.get(name).example === "FILE" && fileChoices(name)));
   return h("details", { open: rest.some((name) => settings.get(name).value) || null }, h("summary", "More settings"), h(".fields.long", fields));
 }
 

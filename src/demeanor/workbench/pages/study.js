@@ -15,7 +15,7 @@ function recordingsCard() {
     seconds ? h("a", { href: `recording?${new URLSearchParams({ id })}`, title: files.join(", ") }, id) : files.join(", ") || id,
     seconds ? clock(seconds) : MISSING, voices || MISSING, found_by ?? MISSING, rated ? "yes" : MISSING];
   const speakers = [["", "Let demeanor count"], ...[1, 2, 3, 4, 5, 6].map((n) => [`${n}`, `${n}`])];
-  const words = [["", "Do not transcribe"], ["base", "Transcribe quickly"], ["small", "Transcribe carefully"], ["turbo", "Transcribe best, and slowly"]];
+  const words = [["", "No"], ["base", "Roughly (base)"], ["small", "Well (small)"], ["turbo", "Best, and slowly (turbo)"]];
   return card("Recordings", data.path,
     h(".fields", field("speakers", speakers), field("transcribe", words)),
     moreFields(data.groups.recordings),
@@ -26,19 +26,20 @@ function sheetCard() {
   const chosen = settings.get("ratings").value, [first] = sheet.columns;
   const preview = first && table(sheet.columns.map(([header]) => header), first[1].map((_, row) => sheet.columns.map(([, cells]) => cells[row])));
   return card("Ratings", "Your sheet is only read, and never changed.",
-    h(!chosen && data.sheets.length ? ".fields.unsettled" : ".fields", field("ratings", sheetChoices)),
-    !data.sheets.length && h("p.hint", "Put your coders’ sheet (Excel, CSV or SPSS) in the study’s folder, and load this page again."),
+    h(!chosen && data.sheets.length ? ".fields.unsettled" : ".fields", field("ratings", fileChoices("ratings"))),
+    !chosen && h("p.hint", data.sheets.length ? "Choose the sheet that holds your coders’ ratings."
+      : "Put your coders’ sheet (Excel, CSV or SPSS) in the study’s folder, and load this page again."),
     chosen && [first && [h(".preview", preview), h("h3", LABELS.columns), h(".fields", columnFields(sheet))],
       moreFields(data.groups.sheet), noteList(sheet.notes.map((note) => ({ note })))]);
 }
 
 function steps() {
-  const done = (job) => frame.done[job] !== "none" && recordings.some((each) => each.seconds);
+  const heard = frame.done.listen !== "none" && recordings.some((each) => each.seconds);
   const all = [
-    ["Listen", "Find who speaks when", null, done("listen")],
-    ["Name the voices", data.unnamed ? `${count(data.unnamed, "voice")} to go` : "By ear, and by sight", "voices", done("listen") && !data.unnamed],
-    ["Evaluate", "Is it as good as a coder?", "evaluation", done("evaluate")],
-    ["Train and score", "Rate the rest, and check it", "review", done("train")],
+    ["Analyze", "Find who speaks when", null, heard],
+    ["Name the voices", data.unnamed ? `${count(data.unnamed, "voice")} to go` : "By ear, and by sight", "voices", heard && !data.unnamed],
+    ["Evaluate", "Is it as good as a coder?", "evaluation", frame.done.evaluate === "current"],
+    ["Train and score", "Rate the rest, and check it", "review", frame.done.train === "current"],
     ["Take away", "Tables, figures and methods", "takeaway", false],
   ];
   const next = all.findIndex((step) => !step[3]);
@@ -56,7 +57,7 @@ show(
   steps(),
   problems.length > 0 && card("Problems", outdated && found.length > 0 && "Some may be mended by now. Bring the study up to date to see.", problemList(problems, 6)),
   h(".across.halves", recordingsCard(), sheetCard()),
-  noteCard(data.notes.filter(({ note }) => !sheet.notes.includes(note) && !found.some(({ problem }) => problem === note))),
+  !outdated && noteCard(data.notes.filter(({ note }) => !sheet.notes.includes(note) && !found.some(({ problem }) => problem === note))),
   data.changes.length > 0 && card("Changes", "Each was saved at once, in a plain file in the study’s folder.",
     growing(data.changes, FIRST_CHANGES, (some) => h("ul.changes", some.map(changeRow)))),
 );

@@ -3,6 +3,8 @@ const TABLES = {
   codes: "each score, with its interval", codes_by_recording: "the scores, a row for each recording", turn_codes: "each turn’s label",
   code_counts: "how often each label was given", speakers: "how each speaker sounded", turns: "who spoke when", pairs: "turn-taking and coupling",
   timeline: "each second of speech", evaluation: "the verdicts", predictions: "held-out scores beside the coders’",
+  categories: "the verdict on each label", confusion: "what is taken for what", checking: "kappa after a coder’s corrections",
+  confounds: "what else goes with the ratings", learning_curve: "agreement as more is rated", notes: "how things were read",
 };
 const fileLink = (path, label) => h("a", { href: `files/${path}`, download: "" }, label);
 const stemOf = (path) => path.split("/").at(-1).replace(/\.\w+$/, "");
