@@ -6,11 +6,14 @@ from pathlib import Path
 
 import media
 import pandas as pd
+import pytest
+import typer
 from running import command, python
 from typer.main import get_command
 from typer.testing import CliRunner
 
 from demeanor.cli import app
+from demeanor.cli.display import finish
 from demeanor.commands.demo import STUDY
 
 LINES = """\
@@ -54,6 +57,23 @@ def test_every_command_but_download_works_with_the_network_cut(tmp_path, monkeyp
         "demo",
         "open",
     }
+
+
+def test_a_sheet_and_a_folder_in_the_wrong_order_are_named_as_such(tmp_path):
+    run = command("check", shutil.copy(STUDY / "ratings.csv", tmp_path), tmp_path)
+    assert (run.returncode, "folder of recordings first" in run.stderr) == (2, True)
+
+
+def test_problems_with_one_remedy_give_it_once(capsys):
+    rows = [
+        ("x1", "It is silent.", "Listen."),
+        ("b", "b is cut.", "Copy it."),
+        ("c", "c is silent.", "Listen."),
+    ]
+    with pytest.raises(typer.Exit):
+        finish(pd.DataFrame(rows, columns=["recording", "problem", "remedy"]))
+    said = "x1: It is silent.\nc is silent.\n  Listen.\nb is cut.\n  Copy it.\n3 problems.\n"
+    assert capsys.readouterr().err == said
 
 
 def test_the_guard_sees_a_connection_from_another_process(tmp_path):

@@ -1,5 +1,6 @@
 """The commands for a lab's own study."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -38,15 +39,20 @@ def workbench(
 def demo(out: Out = Path("demeanor-demo"), **options: Unpack[o.WorkerOptions]) -> None:
     """Run the whole job on a small synthetic study."""
     typer.echo("This study is synthetic: text-to-speech voices, with simulated ratings of a planted code.\n")
-    result = demeanor.demo(out=out, **options)
+    # Notes on how its own sheets were read would bury the results.
+    logging.disable(logging.WARNING)
+    try:
+        result = demeanor.demo(out=out, **options)
+    finally:
+        logging.disable(logging.NOTSET)
     show_verdicts(result.evaluation)
     typer.echo("Scores for a recording that was held back:")
     show(result.codes)
-    typer.echo("The same for a code on each turn.")
+    typer.echo("A second code gives each turn a label.")
     show_verdicts(result.turn_evaluation)
+    typer.echo("How often each label was given in that recording:")
     show(result.code_counts)
-    typer.echo(f"Open {out / 'results' / 'report.html'} to listen.")
-    finish(result.problems, out)
+    finish(result.problems, out, then=f"Open {out / 'results' / 'report.html'} to listen.")
 
 
 @app.command()
@@ -91,7 +97,7 @@ def evaluate(
         recordings, ratings, out=out, recipe=names, model=model, protocol=protocol or "everyone", **options
     )
     show_verdicts(result.evaluation)
-    finish(result.problems, out)
+    finish(result.problems, out, then="Open the page there for the evidence, and methods.txt for your paper.")
 
 
 @app.command()
@@ -123,12 +129,14 @@ def analyze(
 ) -> None:
     """Find who spoke when, how they sounded, and their codes."""
     result = demeanor.analyze(recordings, out=out, model=model, ratings=ratings, **options)
-    show(result.speakers, "recording", "speaker", "speech_seconds", "snr_db", "status", "found_by")
+    show(result.speakers, "recording", "speaker", "speech_seconds", "arousal", "snr_db", "status", "found_by")
     if result.codes is not None:
         show(result.codes)
-    if result.code_counts is not None:
+    if result.code_counts is not None and (labels := result.turn_codes) is not None:
         show(result.code_counts)
-    finish(result.problems, out)
+        for status, n in labels.loc[labels["label"].isna(), "status"].value_counts().items():
+            typer.echo(f"{n} of {len(labels)} labels could not be given: {status}.")
+    finish(result.problems, out, then=f"Open {out / 'report.html'} to see it.")
 
 
 @app.command()
@@ -143,8 +151,8 @@ def roles(
 ) -> None:
     """Write a page on which you listen to each voice and name it."""
     result = demeanor.roles(recordings, out=out, ratings=ratings, **options)
-    typer.echo(f"Open {out / 'roles.html'}, name the voices, and save roles.csv in the folder of recordings.")
-    finish(result.problems, out)
+    steps = f"Open {out / 'roles.html'}, name the voices, and save roles.csv in the folder of recordings."
+    finish(result.problems, out, then=steps)
 
 
 @app.command()
@@ -158,8 +166,11 @@ def suggest(
     """Name the unrated recordings most worth rating next."""
     result = demeanor.suggest(recordings, ratings, count=count, **options)
     show(result.suggestions, most=None)
-    if result.suggestions.empty:
-        typer.echo("Every usable recording is rated already.")
+    typer.echo(
+        "Every usable recording in this folder is rated already."
+        if result.suggestions.empty
+        else "gain is the share of the model's uncertainty that rating the recording would remove."
+    )
     finish(result.problems)
 
 

@@ -9,7 +9,8 @@ from typing import Annotated, Any, get_origin
 
 from typer import Argument, Option
 
-from demeanor.core.options import EvaluateOptions, Help, declared, described
+from demeanor.core.errors import DemeanorError
+from demeanor.core.options import EvaluateOptions, Help, WorkerOptions, declared, described
 from demeanor.listening.workers import THREAD_VARIABLES
 
 Recordings = Annotated[
@@ -35,14 +36,27 @@ def with_options(command: Command) -> Command:
         if jobs := values.get("jobs"):
             # Read as NumPy loads, before anything else can cap the threads that it starts.
             os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))
+        _refuse_swapped(values.get("recordings"), values.get("ratings"))
         command(**{name: value for name, value in values.items() if value is not None})
 
     own = [each for name, each in parameters.items() if name != "options" and not _is_shared(each, shared)]
     names = [name for name, each in parameters.items() if _is_shared(each, shared)] + [*declared(command)]
+    names.sort(key=described(WorkerOptions).__contains__)
     spelled_out = own + [_parameter(name, shared[name]) for name in names]
     run.__dict__["__signature__"] = Signature(spelled_out)
     run.__annotations__ = {each.name: each.annotation for each in spelled_out}
     return run
+
+
+def _refuse_swapped(recordings: object, ratings: Path | None) -> None:
+    if isinstance(recordings, Path) and recordings.is_file() and ratings and ratings.is_dir():
+        from demeanor.io.workbooks import SPSS, WORKBOOKS
+
+        if recordings.suffix.lower() in (".csv", *WORKBOOKS, *SPSS):
+            raise DemeanorError(
+                f"{recordings} is a sheet, and {ratings} is a folder.",
+                "Give the folder of recordings first, and then the ratings.",
+            )
 
 
 def _is_shared(parameter: Parameter, shared: dict[str, Help]) -> bool:
