@@ -28,7 +28,10 @@ _REPEAT_SECONDS = 2.5
 _LAUNCHER = """
 import json, resource, subprocess, sys
 for command in json.loads(sys.argv[1]):
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    # demeanor exits with 1 when it has done the work and has doubts, as about the voices in joined clips.
+    if run.returncode and not (run.returncode == 1 and "problems.csv" in run.stderr):
+        sys.exit(run.stderr)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
