@@ -180,7 +180,7 @@ def download(
         str | None, Option(help="Also fetch what reads words in this language, such as de.", metavar="CODE")
     ] = None,
     transcribe: Annotated[
-        str | None, Option(help="Also fetch a recogniser: base, small or turbo.", metavar="NAME")
+        str | None, Option(help="Also fetch a recogniser: tiny, small or turbo.", metavar="NAME")
     ] = None,
     training: Annotated[
         bool, Option("--training", help="Also fetch Whisper, to rebuild the emotion encoder.")

@@ -87,7 +87,7 @@ def _figures(
     shared = counts.sum(axis=1) > 1
     whole = {"code": code, "n": len(matrix), "n_shared": int(shared.sum()), "raters": matrix.shape[1]}
     by_label = [
-        {"code": code, "label": label, "n": int(counts[:, at].sum())}
+        {"code": code, "label": label, "n": round(float(np.sum(counts[:, at] / counts.sum(axis=1).clip(1))))}
         | measures(lambda c, at=at: one_against_rest(c, at))
         for at, label in enumerate(labels)
     ]

@@ -77,15 +77,15 @@ class Evidence:
             )
         if self.double_coded < _FEWEST_DOUBLE_CODED:
             return Verdict.USEFUL, (
-                f"{follows}, but only {self.double_coded} groups were rated by two coders, and "
+                f"{follows}, but two coders rated it in only {self.double_coded} groups, and "
                 f"{_FEWEST_DOUBLE_CODED} are needed to show that the model matches one."
             )
         lows = self.difference.low, self.adjusted_difference.low
         if not all(low > -CODER_MARGIN for low in lows):
-            return Verdict.USEFUL, f"{follows}, but the model could trail a coder by {figure(-min(lows))}."
+            return Verdict.USEFUL, f"{follows}, but the model could be {figure(-min(lows))} behind a coder."
         return (
             Verdict.AS_GOOD,
-            f"{follows}, and the model is shown to trail a coder, if at all, by under {CODER_MARGIN}.",
+            f"{follows}, and the model is at worst {CODER_MARGIN} behind a coder.",
         )
 
     @property

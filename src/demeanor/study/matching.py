@@ -133,5 +133,8 @@ def match_speakers(
         else:
             cause = ", as its voices have no names yet."
             remedy = "Name them with `demeanor roles`, or put a turn file beside the recording."
+            if len(voices) < len(rated):
+                cause = f", which has fewer voices than the {len(rated)} people who were rated in it."
+                remedy = f"Give --speakers {len(rated)}. {remedy}"
         problems.append(Problem(conversation.id, problem + cause, remedy))
     return matched, problems

@@ -133,7 +133,8 @@ class Study:
         """Such as "48 rated speakers, in 24 independent groups"."""
         units = {code.unit for code in self.codes}
         unit = f"{units.pop()}s".replace("chs", "ches") if len(units) == 1 else "speakers and stretches"
-        return f"{len(self):,} rated {unit}, in {len(np.unique(self.groups)):,} independent groups"
+        groups = "independent groups" if self.voices is None else "groups"
+        return f"{len(self):,} rated {unit}, in {len(np.unique(self.groups)):,} {groups}"
 
     @property
     def columns(self) -> list[slice]:

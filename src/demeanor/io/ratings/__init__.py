@@ -105,7 +105,9 @@ def _reading(layout: Layout, rows: pd.DataFrame, categories: dict[str, tuple[str
         f"{code} ({listed(categories[code], most=20) if code in categories else f'{low:g} to {high:g}'})"
         for code, low, high in ranges.itertuples()
     ]
-    columns = [f"{role}={header}" for role, header in layout.roles.items()]
+    # An export of events is reshaped, and these two are then our own columns.
+    ours = ("code=code", "value=value")
+    columns = [pair for role, header in layout.roles.items() if (pair := f"{role}={header}") not in ours]
     others = [header for header in layout.descriptive if header not in (*layout.roles.values(), *layout.keys)]
     notes = [
         f"{layout.table.name} was read with the columns {', '.join(columns)}. --columns corrects them.",
