@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 _SEQUENCES_FOR_SCALING = 100
 _VALIDATION_ONE_IN = 5
 _ROUND_UPDATES, _SHORTEST_ROUND = 150, 5
-_LEAST_GAIN = 0.01
+_LEAST_GAIN, _PATIENCE = 0.01, 3
 
 
 def train_behaviour(
@@ -63,7 +63,16 @@ def train_behaviour(
         scores = torch.cat(
             [outputs(batch) for batch in np.array_split(validation, len(validation) // 32 + 1)]
         )
-        return masked_loss(scores, tensor(targets[validation]), two_classes=two_classes).item()
+        wanted = tensor(targets[validation])
+        losses = [
+            [
+                masked_loss(guess[:, code], wanted[:, code], two_classes=two_classes).item()
+                for code in range(wanted.shape[1])
+            ]
+            for guess in (scores, torch.zeros_like(scores))
+        ]
+        # A code that cannot be learned is soon overfitted. That must not stop the others from being learned.
+        return float(np.mean(losses[0] if as_published else np.min(losses, axis=0)))
 
     def run(epochs: int, number: int) -> float:
         fit(
@@ -90,21 +99,21 @@ def masked_loss(outputs: Tensor, targets: Tensor, *, two_classes: bool) -> Tenso
 
 
 def _until_converged(network: nn.Module, run: Callable[[int, int], float], epochs: int, a_round: int) -> None:
-    """Train in rounds, each from the best weights so far, until one no longer lowers the validation loss.
+    """Train in rounds until several in a row no longer lower the validation loss, and keep the best weights.
 
     `run(epochs, number)` trains one round and gives that loss. A round is a number of updates rather than of
     epochs, as a small study needs as many updates as a large one.
     """
-    best = np.inf
+    best, best_weights, idle = np.inf, network.state_dict(), 0
     for number, first in enumerate(range(0, epochs, a_round)):
-        before = copy.deepcopy(network.state_dict())
         loss = run(min(a_round, epochs - first), number)
         log.debug("round %d: validation loss %.4f", number + 1, loss)
-        if loss > best:
-            network.load_state_dict(before)
-        if loss >= best * (1 - _LEAST_GAIN):
-            return
-        best = loss
+        idle = 0 if loss < best * (1 - _LEAST_GAIN) else idle + 1
+        if loss <= best:
+            best, best_weights = loss, copy.deepcopy(network.state_dict())
+        if idle == _PATIENCE:
+            break
+    network.load_state_dict(best_weights)
 
 
 def _standardiser(sample: Tensor, n_channels: int) -> Standardise:
