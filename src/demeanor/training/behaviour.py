@@ -64,15 +64,15 @@ def train_behaviour(
             [outputs(batch) for batch in np.array_split(validation, len(validation) // 32 + 1)]
         )
         wanted = tensor(targets[validation])
-        losses = [
+        ours, constant = (
             [
-                masked_loss(guess[:, code], wanted[:, code], two_classes=two_classes).item()
-                for code in range(wanted.shape[1])
+                masked_loss(*code, two_classes=two_classes).item()
+                for code in zip(guess.T, wanted.T, strict=True)
             ]
             for guess in (scores, torch.zeros_like(scores))
-        ]
+        )
         # A code that cannot be learned is soon overfitted. That must not stop the others from being learned.
-        return float(np.mean(losses[0] if as_published else np.min(losses, axis=0)))
+        return float(np.mean(ours if as_published else np.minimum(ours, constant)))
 
     def run(epochs: int, number: int) -> float:
         fit(
@@ -99,7 +99,7 @@ def masked_loss(outputs: Tensor, targets: Tensor, *, two_classes: bool) -> Tenso
 
 
 def _until_converged(network: nn.Module, run: Callable[[int, int], float], epochs: int, a_round: int) -> None:
-    """Train in rounds until several in a row no longer lower the validation loss, and keep the best weights.
+    """Train in rounds until several in a row do not lower the validation loss. Keep the best weights.
 
     `run(epochs, number)` trains one round and gives that loss. A round is a number of updates rather than of
     epochs, as a small study needs as many updates as a large one.
