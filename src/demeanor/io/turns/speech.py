@@ -10,14 +10,15 @@ from demeanor.core.names import spelled
 from demeanor.core.prose import listed
 from demeanor.core.spans import Spans
 from demeanor.core.turns import Turn
-from demeanor.io.cells import words
-from demeanor.io.turns.contents import GAPS, Holds, holds
+from demeanor.io.cells import plain, words
+from demeanor.io.turns.contents import GAPS, SPEAKING, Holds, holds
 from demeanor.io.turns.source import TurnFile
 from demeanor.io.turns.tiers import CODED, NOBODY, SPEECH, Tier
 
-_ANNOTATION = re.compile(
-    r"cod(es?|ing)|gaze|gestures?|events?|noise|music|laughter|overlap|silence|vad|task|trial"
-)
+# What is seen is no speech, even where it is described in sentences.
+_SEEN = re.compile(r"gaze|gestures?|nonverbal|actions?|posture")
+_ANNOTATION = re.compile(r"cod(es?|ing)|events?|laughter|overlap|vad|task|trial")
+_NO_ONE = re.compile(r"sil(ences?)?|pauses?|gaps?|noise|music|(no|non|not)speech")
 _WORDS = re.compile(
     r"(?:^|[ _@-]+)(words?|silences|speech|utterances?|transcript(ion)?|text|default)$|^(words|utt|tx)[@_]",
     re.I,
@@ -29,6 +30,10 @@ _MOST_COMPARED = 100
 def speaker_of(tier: Tier) -> str:
     name = tier.parent or tier.name
     return " ".join((tier.speaker or ("" if name == NOBODY else _WORDS.sub("", name))).split())
+
+
+def _is_no_one(name: str) -> bool:
+    return bool(_NO_ONE.fullmatch(plain(name)))
 
 
 def names_speakers(tier: Tier, kind: Holds) -> bool:
@@ -54,7 +59,9 @@ class _Candidate:
         tier = self.tier
         labels = [label for label in tier.labels if label.text not in GAPS or tier.spoken]
         if names_speakers(tier, self.kind):
-            return [Turn(label.start, label.end, label.text) for label in labels]
+            return [
+                Turn(label.start, label.end, label.text) for label in labels if not _is_no_one(label.text)
+            ]
         speaker = tier.speaker if tier.spoken else speaker_of(tier)
         wordless = self.kind in (Holds.MARKS, Holds.LABELS)
         return [
@@ -73,7 +80,7 @@ class _Candidate:
             # People may talk over each other for most of a short clip, but no one is heard whenever anyone is.
             too_many = marks and shared >= 0.9 * max(own, rest) and len(everyone) > 2
         elif self.kind is Holds.WORDS:
-            too_many = shared >= 0.8 * own and shared >= 0.4 * rest
+            too_many = shared >= 0.4 * rest and shared >= (0.5 if shared >= 0.95 * rest else 0.8) * own
         elif any(label.text == SPEECH for label in self.tier.labels):
             too_many = False
         else:
@@ -105,14 +112,29 @@ def _guess(file: TurnFile, candidates: Sequence[_Candidate]) -> list[_Candidate]
     # Words may be typed on a child of the tier that has the times.
     bare = {each.tier.name for each in candidates if not each.tier.parent} - {tier.name for tier in worded}
     parents = {tier.parent for tier in worded} & bare
+    named = {
+        spelled(speaker_of(each.tier._replace(speaker=""))) for each in candidates if each.kind is Holds.MARKS
+    }
+    people = {spelled(speaker_of(tier)) for tier in worded} | named
 
     def may_be_speech(tier: Tier, kind: Holds) -> bool:
         if names_speakers(tier, kind) or (tier.name in parents and not tier.spoken):
             return False
+        name = words(tier.name)
+        if any(map(_SEEN.fullmatch, name)):
+            return False
         if kind is Holds.WORDS:
             return not tier.parent or tier.parent in bare
-        annotation = tier.parent or any(map(_ANNOTATION.fullmatch, words(tier.name)))
-        return kind in (Holds.MARKS, Holds.UNCLEAR) and not annotation
+        annotation = any(_ANNOTATION.fullmatch(word) or _is_no_one(word) for word in [*name, tier.name])
+        return kind in (Holds.MARKS, Holds.UNCLEAR) and not (tier.parent or annotation or is_further(tier))
+
+    def is_further(tier: Tier) -> bool:
+        """Whether it is like `Ana_smile`, where Ana's speech has a tier of its own."""
+        name = _WORDS.sub("", tier.name)
+        parts = set(map(spelled, re.split("[_@.-]", name)))
+        owners = people & {spelled(tier.speaker), *parts} - {"", spelled(name)}
+        rest = [part for part in parts - owners if part[2:].isalpha() and not SPEAKING.fullmatch(part)]
+        return bool(owners and rest) and not tier.spoken
 
     speech = [each for each in candidates if may_be_speech(each.tier, each.kind)]
     while 1 < len(speech) <= _MOST_COMPARED and (worst := _least_like_speech(speech)):
