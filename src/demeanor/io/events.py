@@ -12,7 +12,7 @@ _TIMES = {
     "start": ("start", "onset", "begin", "beginning", "from", "tmin", "xmin", "anfang", "beginn", "début"),
     "end": ("end", "offset", "stop", "to", "finish", "tmax", "xmax", "ende", "fin"),
     "duration": ("duration", "dur", "length"),
-    "time": ("", "timestamp", "timecode"),
+    "time": ("", "timestamp", "timecode", "timespan"),
 }
 _FILLER = {*UNITS, "time", "in", "relative", "hh", "mm", "hmsf"}
 _FILLER |= {"turn", "segment", "utterance", "utt", "event"}
@@ -22,6 +22,8 @@ _IDENTITY = re.compile(
     "observation|log|recording|file|coder|rater|subject|speaker|behaviou?r|code|modifiers?"
 )
 _BLOCK = re.compile(r"(.+)[._]onset")
+_RANGE = re.compile(r"(\d+:[\d:.,]+) *(?:-{1,2}>|[-–—/]|to) *(\d+:[\d:.,]+)")
+_FRAMES = re.compile(r"(\d+:\d\d:\d\d)[:;](\d\d)")
 _UNNAMED_FIELD = re.compile(r"value|code0?1")
 
 
@@ -45,7 +47,7 @@ def time_columns(table: Table) -> dict[str, str]:
 
 def as_events(table: Table) -> Table:
     """Datavyu's columns are stacked, and a log's starts and stops are paired. Other tables stay as they are."""
-    times = time_columns(table)
+    times = time_columns(table := _plain_times(table))
     if "start" not in times and (blocks := _blocks(table)):
         return _stacked(table, blocks)
     statuses = (
@@ -55,6 +57,26 @@ def as_events(table: Table) -> Table:
     if when and "end" not in times and (status := next(statuses, "")):
         return _paired(table, when, status, times.get("duration"))
     return table
+
+
+def _plain_times(table: Table) -> Table:
+    """Times without brackets or frames, and a column of ranges as two. Frames count at the least rate that fits."""
+    columns = {h: [cell.strip("[]()#") for cell in table[h]] for h in table.columns if time_role(h)}
+    frames = {found for cells in columns.values() for cell in cells if (found := _FRAMES.fullmatch(cell))}
+    rate = min(n for n in (25, 30, 50, 60, 100) if all(int(found[2]) < n for found in frames))
+    clocks = {found[0]: f"{found[1]}.{int(found[2]) * 1000 // rate:03}" for found in frames}
+    table = table.adding({h: [clocks.get(cell, cell) for cell in cells] for h, cells in columns.items()})
+    header = next((h for h, cells in table.columns.items() if any(map(_RANGE.fullmatch, cells[:5]))), None)
+    if header is None or _RANGE.fullmatch(header) or "start" in time_columns(table):
+        return table
+    cells = table[header]
+    ranges = [found.groups() if (found := _RANGE.fullmatch(cell)) else (cell, "") for cell in cells]
+    starts = [to_seconds(start) for start, end in ranges if end]
+    # `14:00-14:30` is the hour of a visit.
+    if 2 * len(starts) <= sum(map(bool, cells)) or min(starts) >= 6 * 60:
+        return table
+    edges = {"start": [start for start, _ in ranges], "end": [end for _, end in ranges]}
+    return table.without([header]).adding(edges)
 
 
 def _paired(table: Table, when: str, status: str, duration: str | None) -> Table:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from demeanor.core.names import spelled
 
@@ -30,6 +31,7 @@ def is_hidden(name: str) -> bool:
 
 def recording_id(written: str) -> str:
     r"""`D:\study\c01.wav` is the recording `c01`, while `12/3` and `c01.pre` are ids as they stand."""
+    written = unquote(written) if "://" in written else written.strip('"')
     name = re.split(r"[/\\]", written)[-1]
     stem, dot, suffix = name.rpartition(".")
     if stem and dot + suffix.lower() in _OF_FILES:

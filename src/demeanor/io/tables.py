@@ -13,6 +13,7 @@ from demeanor.core.prose import listed
 from demeanor.io.cells import plain, to_number, to_times, unclear
 from demeanor.io.rows import IsKey, find_header, frame_rows, text_rows, to_columns
 from demeanor.io.text import read_bytes
+from demeanor.io.word import word_rows
 from demeanor.io.workbooks import SPSS, WORKBOOKS, Worksheet, read_spss, read_workbook
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Table:
     """SPSS's value labels, by header and cell."""
     nominal: frozenset[str] = frozenset()
     """The headers that SPSS declares nominal."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """SPSS's variable labels."""
     files: tuple[str, ...] = ()
     """The files that it was gathered from, if several. Each one's lines start `LINES_A_FILE` after the last's."""
 
@@ -134,7 +137,7 @@ def read_table(
     error: type[DemeanorError] = StudyError,
     lenient: bool = False,
 ) -> Table:
-    """Read CSV, TSV, Excel, OpenDocument or SPSS, leaving out titles and blank rows.
+    """Read CSV, TSV, Excel, OpenDocument, SPSS or Word, leaving out titles and blank rows.
 
     `is_key` says whether a cell is a header that the table must have; it finds the header row, the
     delimiter and the sheet. The lines of a data frame are those that it would have as CSV.
@@ -146,9 +149,10 @@ def read_table(
     if suffix in WORKBOOKS + SPSS:
         sheet = _worksheet(source, is_key, error)
         # SPSS numbers its cases from 1, with the names above them.
-        rows = enumerate(sheet.rows, 0 if suffix in SPSS else 1)
-        return Table(name, *to_columns(name, rows, is_key, error), error, dict(sheet.labels), sheet.nominal)
-    return Table(name, *to_columns(name, text_rows(source, is_key, error), is_key, error, lenient), error)
+        columns = to_columns(name, enumerate(sheet.rows, 0 if suffix in SPSS else 1), is_key, error)
+        return Table(name, *columns, error, dict(sheet.labels), sheet.nominal, sheet.titles)
+    rows = enumerate(word_rows(source, error), 1) if suffix == ".docx" else text_rows(source, is_key, error)
+    return Table(name, *to_columns(name, rows, is_key, error, lenient), error)
 
 
 def gathered(name: str, tables: Mapping[str, Table]) -> Table:

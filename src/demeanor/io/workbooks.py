@@ -19,6 +19,7 @@ class Worksheet(NamedTuple):
     rows: list[list[str]]
     labels: Mapping[str, dict[str, str]] = {}
     nominal: frozenset[str] = frozenset()
+    titles: Mapping[str, str] = {}
 
 
 def read_workbook(path: Path, content: bytes) -> list[Worksheet]:
@@ -94,4 +95,5 @@ def read_spss(content: bytes) -> Worksheet:
         for name, given in about.variable_value_labels.items()
     }
     nominal = frozenset(name for name in labels if about.variable_measure.get(name) == "nominal")
-    return Worksheet("", list(map(list, zip(*cells, strict=True))), labels, nominal)
+    titles = {name: title or "" for name, title in about.column_names_to_labels.items()}
+    return Worksheet("", list(map(list, zip(*cells, strict=True))), labels, nominal, titles)

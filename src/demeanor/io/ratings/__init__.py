@@ -64,6 +64,8 @@ def inspect_ratings(
     table = layout.table
     rows, categories, problems = parse(stack(layout, choices.codes), layout, choices)
     rows, untimed = with_seconds(rows, layout, rows["code"].isin(categories))
+    # A blank repeats nothing: it may lie beside another code's rating, as where two Datavyu columns share times.
+    rows = rows[(rows["cell"] != "") | ~rows.duplicated(COLUMNS[:6], keep=False)]
     labelled = rows["code"].isin(categories)
     rows, notes = snapped(rows, ~labelled)
     problems = sorted(problems + untimed, key=str)

@@ -13,7 +13,7 @@ from demeanor.io.ratings.wide import split_rater
 from demeanor.io.tables import Table
 
 _KEYS = ("recording", "speaker", "start", "rater")
-_NEVER = {"id", "date", "timestamp", "time", "duration", "index", "ordinal", "unnamed", "column"}
+_NEVER = {"id", "date", "timestamp", "time", "duration", "index", "ordinal", "unnamed", "column", "filter"}
 _FREE_TEXT = {"note", "notes", "comment", "comments", "remark", "remarks", "memo", "description", "reason"}
 _FREE_TEXT |= {"text", "transcript", "transcription", "words", "utterance", "quote", "url", "link", "email"}
 

@@ -16,7 +16,7 @@ from demeanor.io.ratings.choices import Choices
 from demeanor.io.ratings.export import Export
 from demeanor.io.ratings.kinds import find_codes
 from demeanor.io.ratings.naming import fields_of, further_keys, joining, with_names
-from demeanor.io.ratings.roles import ROLES, find_roles, gist
+from demeanor.io.ratings.roles import ROLES, find_roles, gist, is_occasion, names_file
 from demeanor.io.ratings.sources import open_export, with_raters
 from demeanor.io.ratings.values import Values
 from demeanor.io.ratings.wide import Meaning, split_headers
@@ -119,7 +119,8 @@ def keyed(
     table = with_names(table.labelled(keys, values.is_missing), joining(keys))
     if "group" not in roles | given and roles.get("person") not in keys:
         # What would have been one recording is one couple's, or one person's.
-        roles["group"] = first
+        whose = (key for key in keys if key != first and names_file(first) and not is_occasion(key))
+        roles["group"] = next(whose, first)
     return table, roles | {"recording": joining(keys)}, keys
 
 

@@ -12,7 +12,7 @@ from demeanor.io.ratings.export import Export
 from demeanor.io.ratings.roles import gist
 
 _MARKS = {"observation", "behavioralcategory", "behaviortype", "eventtype"}
-_NOTHING = MISSING | {"none", "no focal subject"}
+_NOTHING = MISSING | {"none", "not defined", "no focal subject"}
 
 
 def from_log(export: Export, columns: Mapping[str, str]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from demeanor.io.ratings.roles import is_occasion, usual_role
+from demeanor.io.ratings.roles import gist, is_occasion, usual_role
 from demeanor.io.tables import Table
 
 _FIELD = re.compile(r"\{([^{}:]+)(?::0(\d))?\}")
@@ -49,13 +49,20 @@ def further_keys(table: Table, roles: Mapping[str, str]) -> list[str]:
     ]
     keys: list[str] = []
     count = table.n_distinct(taken)
-    for header in table.columns if count < len(table) else ():
-        likely = header not in taken and (is_occasion(header) or usual_role(header) in ("recording", "group"))
-        if (
-            likely
-            and all(table[header])
-            and (more := table.n_distinct([*taken, *keys, header])) > 1.05 * count
-        ):
-            keys.append(header)
-            count = more
+    numbered = gist(taken[0]) == "session" and all(map(str.isdigit, table[taken[0]]))
+    for header in (header for header in table.columns if header not in taken and all(table[header])):
+        whose = usual_role(header) in ("recording", "group") or gist(header) in ("client", "patient", "case")
+        # Each couple has a session 1, even if no coder rated two of them.
+        pair = [taken[0], header]
+        crossed = (
+            numbered
+            and whose
+            and not keys
+            and table.n_distinct(pair) > 1.2 * max(len({*table[h]}) for h in pair)
+        )
+        if whose or is_occasion(header):
+            more = table.n_distinct([*taken, *keys, header])
+            if crossed or more > 1.05 * count:
+                keys.append(header)
+                count = more
     return keys

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from demeanor.io.cells import plain, words
 from demeanor.io.ratings.export import Export
+from demeanor.io.ratings.roles import usual_role
 
 _OWN = frozenset(
     {"startdate", "enddate", "recordeddate", "status", "progress", "durationinseconds", "finished"}
@@ -17,6 +18,8 @@ _PERSONAL = re.compile(
     r"ipaddress|recipient.*|external(data)?reference|location(latitude|longitude|accuracy)"
 )
 _EXTRA = re.compile(r"V(\d|10)|SC\d+|Q_.*|.*_DO(_.*)?|.*_((First|Last) ?Click|Page ?Submit|Click ?Count)")
+_NUMBERED = re.compile(r"(\d+_)?Q(ID)?[\d._#]+", re.IGNORECASE)
+_PRONOUNS = {"he", "she", "him", "her", "his"}
 _NOT_REAL = re.compile(r"1|2|8|9|12|17|.*(preview|vorschau|previa|aperçu|test|spam).*", re.IGNORECASE)
 _UNFINISHED = re.compile(r"0|fals(e|o|ch)|faux", re.IGNORECASE)
 
@@ -38,7 +41,7 @@ def from_qualtrics(export: Export, named: Collection[str]) -> None:
         return
     # The questions are in the account's language, but a response's id has a digit or an underscore in any.
     responses = [bool(re.search(r"^$|^[^{]*[\d_]", cell)) for cell in table[own["responseid"]]]
-    questions = {} if responses[0] else first
+    questions = table.titles if responses[0] else first
     table = table.where(responses)
     for name, pattern in [("finished", _UNFINISHED), ("status", _NOT_REAL)]:
         table = table.where([not pattern.fullmatch(cell) for cell in table.get(own.get(name))])
@@ -46,9 +49,7 @@ def from_qualtrics(export: Export, named: Collection[str]) -> None:
         export.notes.append(f"Previews, tests and unfinished responses were left out: {left_out} of them.")
 
     table = table.without([h for name, h in own.items() if name in _OWN or _EXTRA.fullmatch(h)])
-    numbered = [
-        h for h in table.columns if re.fullmatch(r"(?i)Q(ID)?[\d._]+", h) and h not in map(table.find, named)
-    ]
+    numbered = [h for h in table.columns if _NUMBERED.fullmatch(h) and h not in map(table.find, named)]
     names = _names({header: questions.get(header, "") for header in numbered})
     uses = Counter(map(plain, [*table.columns, *names.values()]))
     names = {header: name for header, name in names.items() if name and uses[plain(name)] == 1}
@@ -62,9 +63,10 @@ def _names(questions: Mapping[str, str]) -> dict[str, str]:
     """
     stems: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for header, question in questions.items():
-        stem, _, item = question.rpartition(" - ")
-        if 0 < len(gist := words(re.split(r"[,.:?(\n]", item)[0])) <= 4:
-            stems["_".join(gist)][header] = words(stem)
+        stem, _, item = question.removesuffix(" - Selected Choice").rpartition(" - ")
+        item = re.split(r"[,.:?(\n]", item)[0]
+        if 0 < len(words(item)) <= 4 or usual_role(item):
+            stems["_".join(words(item))][header] = [word for word in words(stem) if word not in _PRONOUNS]
     return {
         header: "_".join(
             [item, *(word for word in stem if not all(word in other for other in rivals.values()))]

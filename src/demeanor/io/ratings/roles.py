@@ -20,7 +20,7 @@ _USUAL = {
     "recording": _tiers(
         "recording",
         "file filename audio audiofile video videofile clip tape",
-        "media mediafile mediafilepath filepath path",
+        "media mediafile mediafilepath filepath path audiopath videopath audiourl videourl",
         "session interaction conversation interview call observation",
         "record",
         "couple dyad family",
@@ -28,7 +28,7 @@ _USUAL = {
         "id",
     ),
     "speaker": _tiers("speaker", "target ratee who partner spouse role observed"),
-    "rater": _tiers("rater", "coder judge annotator observer evaluator ra"),
+    "rater": _tiers("rater", "coder judge annotator observer evaluator ra", "by"),
     "group": _tiers("group", "couple dyad pair family therapist team"),
     "start": [],
     "end": [],
@@ -47,7 +47,7 @@ _DESCRIBING |= {"date", "timestamp", "year", "years", "unnamed"}
 _OCCASIONS = {"time", "timepoint", "wave", "visit", "week", "month", "day", "phase", "occasion", "assessment"}
 _OCCASIONS |= {"condition", "task", "topic", "part", "segment", "epoch", "trial", "discussion", "episode"}
 _DESCRIPTIVE = {*_OCCASIONS, "order", "index", "row", "line", "turn", "utterance", "ordinal", "column"}
-_DESCRIPTIVE |= {"fold", "site", "arm", "cohort", "duration", "length"}
+_DESCRIPTIVE |= {"fold", "site", "arm", "cohort", "duration", "length", "filter", "number"}
 _DESCRIPTIVE |= {"note", "notes", "comment", "comments"}
 
 

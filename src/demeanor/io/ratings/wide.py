@@ -57,8 +57,14 @@ def split_headers(headers: Sequence[str], *, raters: bool, speakers: bool) -> di
                 if header in found or _SUMMARY.sub("", header).casefold() not in codes
             }
             break
-    if speakers and len(found := _split(meanings, _SPEAKERS)) == len(meanings) and _varies(found):
-        meanings = {header: Meaning(*found[header], meaning.rater) for header, meaning in meanings.items()}
+    if speakers and _varies(found := _split(meanings, _SPEAKERS)):
+        # Beside codes of the whole group, a lone `parent_child_conflict` is one too.
+        uses = [code for code, _ in {(code.casefold(), who) for code, who in found.values()}]
+        meanings |= {
+            header: Meaning(code, speaker, meanings[header].rater)
+            for header, (code, speaker) in found.items()
+            if len(found) == len(meanings) or uses.count(code.casefold()) > 1
+        }
     return meanings
 
 

@@ -38,7 +38,8 @@ _MOST_FAULTS = 5
 def _read_text(file: TurnFile) -> list[Tier]:
     if is_timed_table(file.path):
         return read_sheet(file)
-    return read_timed_rows(file) if has_timed_rows(file.path) else read_transcript(file)
+    rows = file.path.suffix.lower() == ".txt" and has_timed_rows(file.path)
+    return read_timed_rows(file) if rows else read_transcript(file)
 
 
 _READERS = {
@@ -53,7 +54,7 @@ _READERS = {
     **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".ods"), read_sheet),
     ".aud": read_timed_rows,
     ".txt": _read_text,
-    ".docx": read_transcript,
+    ".docx": _read_text,
 }
 SUFFIXES = tuple(_READERS)
 """In lower case and in order of preference: first the formats that people correct by hand."""

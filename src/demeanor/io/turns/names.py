@@ -132,7 +132,7 @@ def _is_name(head: str, count: int, n_turns: int, form: re.Pattern[str], regular
     if _NOT_NAMES.search(head) or not parts:
         return False
     capitals = sum(not part.islower() for part in parts)
-    if capitals == len(parts) <= 6 or (count > 1 and len(parts) == 1):
+    if capitals == len(parts) <= 6 or (count > 1 and sum(not x.isdigit() for x in parts) == 1):
         return True
     # Display names run long and mix their case, as `ben's iPhone` does.
     return form is _COLON and (

@@ -15,6 +15,7 @@ from demeanor.io.turns.stamps import Line
 
 # A generous guess at how long the last turn lasts, which no stamp follows.
 _LAST_SECONDS, _SECONDS_A_WORD = 3.0, 0.6
+_MORNING = 6 * 3600
 
 
 @dataclass
@@ -50,6 +51,9 @@ def read_lines(file: TurnFile, lines: Sequence[Line]) -> list[Turn]:
     stamped = sum(said.start is not None for said in saids)
     ranged = any(said.end is not None for said in saids[:-1] or saids)
     if not ranged and (stamped < 2 or 3 * stamped < 2 * len(saids) - 2):
+        return []
+    if not ranged and all(said.start is None or said.start >= _MORNING for said in saids):
+        file.notes.append(f"The stamps in {file.path.name} look like times of day, and were not used.")
         return []
     if len(turns := timed(file, parts, closing)) == 0:
         file.script = []

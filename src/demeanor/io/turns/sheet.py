@@ -36,11 +36,20 @@ def read_sheet(file: TurnFile) -> list[Tier]:
     # Titles and remarks have no time at all.
     edges = table.rows(found[role] for role in ("start", "end", "duration") if role in found)
     labelled = zip(table.get(found.get("speaker")), table.get(found.get("text")), strict=True)
-    table = table.where([any(times) or all(said) for times, said in zip(edges, labelled, strict=True)])
+    kept = [any(times) or all(said) for times, said in zip(edges, labelled, strict=True)]
+    if "text" in found:
+        # Words alone on the next line continue the turn above.
+        said = list(table[found["text"]])
+        for row in reversed(range(1, len(table))):
+            if not kept[row] and said[row] and table.lines[row] == table.lines[row - 1] + 1:
+                said[row - 1] += f" {said[row]}"
+        table = table.adding({found["text"]: said})
+    table = table.where(kept)
     columns = tier_columns(file, table, found)
     places = [table.at([line]) for line in table.lines]
     starts, ends = _times(table, found)
-    speakers, texts = table.get(found.get("speaker")), table.get(found.get("text"))
+    speakers = [name.rstrip(": ") for name in table.get(found.get("speaker"))]
+    texts = table.get(found.get("text"))
 
     if not columns and found.keys().isdisjoint({"speaker", "tier"}):
         return by_speaker(read_lines(file, list(map(Line, places, texts, starts, ends or repeat(None)))))

@@ -9,7 +9,7 @@ from demeanor.io.cells import to_number, to_seconds
 
 # After the seconds come decimals, f4's tenths, or frames.
 _CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2}(?:-\d|:\d{2,3})?)?(?:[.,]\d{1,3})?(?![\d:]?\d)"
-_TO = r"\s*(?:-{1,2}>|[-–—→\t]|\bto\b)\s*"
+_TO = r"\s*(?:-{1,2}>|[-–—→/\t]|\bto\b)\s*"
 _OPEN, _CLOSE = r"[\[({<#]", r"[\])}>#]"
 _TIME = rf"{_CLOCK}|(?<=\[)\d\d\.\d\d(?:\.\d\d)?(?=\])|\d+\.\d+s?(?={_TO}\d)|(?<=[-–>\s])\d+\.\d+s?"
 _STAMP = re.compile(

@@ -1,4 +1,4 @@
-"""WhisperX's JSON."""
+"""The JSON of WhisperX and its kin."""
 
 import itertools
 import json
@@ -13,6 +13,8 @@ from demeanor.io.turns.source import EXPORT_AGAIN, TurnFile
 from demeanor.io.turns.tiers import Tier, by_speaker
 
 Item = dict[str, Any]
+_NAMES = ("speaker_name", "speaker_label")
+_LISTS = ("segments", "speakers", "transcription", "chunks")
 
 
 def read_whisperx(file: TurnFile) -> list[Tier]:
@@ -21,9 +23,12 @@ def read_whisperx(file: TurnFile) -> list[Tier]:
         content = json.loads(read_text(path, RecordingError))
     except (ValueError, RecursionError) as error:
         raise RecordingError(f"{path.name} is not valid JSON: {error}.", EXPORT_AGAIN) from error
-    segments = _items(
-        content.get("segments") if isinstance(content, dict) else content, path.name, "segments"
-    )
+    if isinstance(content, dict):
+        lists = [content[key] for key in _LISTS if isinstance(content.get(key), list)]
+        content = next(
+            (found for found in lists if found and isinstance(found[0], dict)), [] if lists else None
+        )
+    segments = map(_usual, _items(content, path.name, "segments"))
     return by_speaker(
         turn
         for number, segment in enumerate(segments, 1)
@@ -35,6 +40,16 @@ def _items(value: object, place: str, name: str) -> list[Item]:
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise RecordingError(f"{place} has no list of {name}, as WhisperX writes.", EXPORT_AGAIN)
     return value
+
+
+def _usual(segment: Item) -> Item:
+    """With WhisperX's keys, where it has a pair of times or another key for the speaker."""
+    pair = segment.get("timestamp") or segment.get("timestamps")
+    pair = [pair.get("from"), pair.get("to")] if isinstance(pair, dict) else pair
+    times = dict(zip(("start", "end"), pair if isinstance(pair, list) else (), strict=False))
+    return (
+        {"speaker": next(filter(None, map(segment.get, _NAMES)), segment.get("speaker_id"))} | times | segment
+    )
 
 
 def _turns(file: TurnFile, segment: Item, place: str) -> Iterator[Turn]:
