@@ -190,3 +190,88 @@ def test_spss_in_the_wrong_encoding_says_so(tmp_path):
     (tmp_path / "a.sav").write_bytes((tmp_path / "a.sav").read_bytes().replace(b"ZoXy", b"Zo\xeby"))
     with pytest.raises(StudyError, match=r"encoding.*Unicode mode"):
         read_ratings(tmp_path / "a.sav")
+
+
+@pytest.mark.parametrize("whose", ["ID", "Client ID", "Dyad"])
+@pytest.mark.parametrize("coders", ["AAAA", "AABB"])
+def test_numbered_sessions_are_grouped_by_whose_they_are(read, whose, coders):
+    rows = zip((101, 101, 102, 102), (1, 2, 1, 2), coders, (3, 4, 5, 6), strict=True)
+    ratings = read(f"{whose},Session,Coder,warmth\n" + "".join("{},{},{},{}\n".format(*row) for row in rows))
+    assert ratings.attributes["recording"].tolist() == ["101_1", "101_2", "102_1", "102_2"]
+    assert ratings.attributes["group"].tolist() == ["101", "101", "102", "102"]
+
+
+def test_a_range_in_one_cell_is_a_stretch_unless_it_is_the_hour_of_a_visit(read):
+    text = "video,Coded by,Interval,warmth\nc01,AB,0:00-0:30,3\nc01,AB,0:30 - 1:00,4\n"
+    assert table(read(text), "rater start end value") == [("AB", 0, 30, 3), ("AB", 30, 60, 4)]
+    assert read("video,Time,warmth\nc01,14:00-14:30,3\n").rows["start"].isna().all()
+
+
+def test_a_heading_spans_the_columns_below_it(read):
+    ratings = read(",Wife,,Husband,\nCouple,Warmth,Blame,Warmth,Blame\n1,2,3,4,5\n")
+    assert table(ratings, "speaker code value")[1:3] == [("Wife", "Blame", 3), ("Husband", "Warmth", 4)]
+
+
+def test_speakers_codes_may_stand_beside_those_of_everyone(read):
+    ratings = read("family,parent_warmth,child_warmth,cohesion,parent_child_conflict\n1,2,3,4,5\n")
+    assert table(ratings, "speaker code") == [
+        ("parent", "warmth"),
+        ("child", "warmth"),
+        ("", "cohesion"),
+        ("", "parent_child_conflict"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headers", "question"),
+    [
+        ("1_Q3,2_Q3", "{who} - Warmth"),
+        ("Q3#1_1,Q3#2_1", "Rate each - {who} - Warmth"),
+        ("Q3_1,Q4_1", "Rate the {who} on {whose} behaviour - Warmth"),
+    ],
+)
+def test_qualtrics_loops_and_matrices(read, headers, question):
+    both = f"{question.format(who='wife', whose='her')},{question.format(who='husband', whose='his')}"
+    keys = "Response ID,Coder - Selected Choice,What is the video ID?"
+    ratings = read(f"ResponseId,Q1,Q2,{headers}\n{keys},{both}\nR_1,2,c01,3,4\n")
+    assert table(ratings, "recording rater speaker code value") == [
+        ("c01", "2", "wife", "warmth", 3),
+        ("c01", "2", "husband", "warmth", 4),
+    ]
+
+
+def test_qualtrics_in_spss_is_named_by_its_variable_labels(tmp_path):
+    frame = pd.DataFrame({"ResponseId": ["R_1"], "Q1": ["c01"], "Q2_1": [3], "filter_$": [1]})
+    pyreadstat.write_sav(
+        frame, tmp_path / "a.sav", column_labels=["Response ID", "Video", "Rate - Warmth", None]
+    )
+    assert table(read_ratings(tmp_path / "a.sav"), "recording code value") == [("c01", "warmth", 3)]
+
+
+@pytest.mark.parametrize("cell", ['"""D:\\study\\c 01.wav"""', "file:///D:/study/c%2001.mp4"])
+def test_copied_paths_and_links(read, cell):
+    assert table(read(f"audio_path,warmth\n{cell},3\n"), "recording") == [("c 01",)]
+
+
+def test_datavyu_columns_may_share_their_times(read):
+    fields = ("ordinal", "onset", "offset", "code01")
+    header = ",".join(f"{column}.{field}" for column in ("warmth", "blame") for field in fields)
+    ratings = read(f"{header}\n0,0,9000,1,0,0,9000,2\n1,9000,18000,3,1,9000,18000,4\n")
+    assert table(ratings, "code start value") == [
+        ("warmth", 0, 1),
+        ("warmth", 9, 3),
+        ("blame", 0, 2),
+        ("blame", 9, 4),
+    ]
+
+
+def test_boris_without_categories(read):
+    header = "Observation id,Subject,Behavior,Behavioral category,Start (s),Stop (s)"
+    assert read(f"{header}\nc01,mother,praise,Not defined,1,2\nc01,mother,scold,Not defined,3,4\n").codes == [
+        "Behavior"
+    ]
+
+
+def test_a_running_number_is_no_code(read):
+    text = "Number;Onset_Time;Offset_Time;Affect\n1;00:00:01:00;00:00:03:20;warm\n2;00:00:04:00;00:00:05:00;cold\n"
+    assert table(read(text), "code start end") == [("Affect", 1, 3.8), ("Affect", 4, 5)]

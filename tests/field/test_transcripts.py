@@ -8,7 +8,10 @@ import openpyxl
 import pytest
 
 from demeanor.core.errors import RecordingError
+from demeanor.core.turns import Turn
 from demeanor.io.turns import read_turn_file
+from demeanor.io.turns.eaf import format_eaf
+from demeanor.io.turns.tiers import Tier
 
 FILES = Path(__file__).with_name("files")
 WORDS = [
@@ -336,3 +339,112 @@ def test_of_a_log_only_talking_is_speech(read):
 def test_a_file_that_names_nobody_and_has_no_times_is_refused(read):
     with pytest.raises(RecordingError, match="no line that names its speaker"):
         read("\n".join(WORDS))
+
+
+def word_table(path, text):
+    cell = "<tc><p><r><t>{}</t></r></p></tc>".format
+    rows = "".join(f"<tr>{''.join(map(cell, line.split('|')))}</tr>" for line in text.splitlines())
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(
+            "word/document.xml", f'<document xmlns="{space}"><body><tbl>{rows}</tbl></body></document>'
+        )
+
+
+@pytest.mark.parametrize("suffix", [".docx", ".txt", ".csv"])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("|Timespan|Content|Speaker", "{n}|0:{start:04.1f} - 0:{end:04.1f}|{words}|{name}"),
+        ("Time|Speaker|Text|Code", "0:{start:04.1f}/0:{end:04.1f}|{name}|{words}|blame"),
+        ("Speaker|Start|End|Text", "{name}:|[0:{start:04.1f}]|[0:{end:04.1f}]|{words}"),
+    ],
+)
+def test_a_table_is_read_by_its_headers(tmp_path, header, row, suffix):
+    path, text = tmp_path / f"c01{suffix}", header + "\n" + dialogue(row + "\n")
+    word_table(path, text) if suffix == ".docx" else path.write_text(text.replace("|", "\t"))
+    file = read_turn_file(path, "c01")
+    assert list(file.turns) == [(*time, *rest) for time, *rest in zip(TIMES, PEOPLE, WORDS, strict=True)]
+    assert not file.warnings
+
+
+@pytest.mark.parametrize(("frame", "end"), [(20, 3.8), (27, 3.9), (54, 3.9)])
+def test_frames_count_at_the_least_rate_that_fits(read, frame, end):
+    file = read(f"Onset_Time;Offset_Time;Speaker\n00:00:01:00;00:00:03:{frame};Ana\n", ".csv")
+    assert list(file.turns) == [(1, end, "Ana", "")]
+
+
+def test_ranges_with_a_slash_and_numbered_names_in_brackets(read):
+    assert said(read(dialogue("0:{s:02}/0:{next:02}\t{name}\t{words}\n"))) == list(
+        zip(PEOPLE, WORDS, strict=True)
+    )
+    text = dialogue("[00:00:{start:06.3f} --> 00:00:{end:06.3f}]  ({name}) {words}\n")
+    assert read(text.replace("Ana", "speaker 0").replace("Ben", "speaker 1")).turns.speakers == [
+        "speaker 0",
+        "speaker 1",
+    ]
+
+
+def test_stamps_that_are_times_of_day_are_not_used(read):
+    file = read(dialogue("[{name}] 14:02:{s:02}\n{words}\n\n"))
+    assert (file.script, len(file.turns)) == (list(zip(PEOPLE, WORDS, strict=True)), 0)
+    assert "times of day" in file.notes[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"speakers": [{"timestamp": [0.5, 3.5], "speaker": "Ana", "text": "Why?"}], "chunks": []}',
+        '{"speakers": [], "chunks": [{"timestamp": [0.5, 3.5], "speaker": "Ana", "text": "Why?"}]}',
+        '{"segments": [{"start": 0.5, "end": 3.5, "speaker_id": "Ana", "text": "Why?"}]}',
+        '{"transcription": [{"timestamps": {"from": "00:00:00,500", "to": "00:00:03,500"}, '
+        '"speaker": "Ana", "text": " Why?"}]}',
+    ],
+)
+def test_the_json_of_other_whispers(read, content):
+    assert list(read(content, ".json").turns) == [(0.5, 3.5, "Ana", "Why?")]
+
+
+def tier(name, *labels, who=""):
+    return Tier(name, who, [Turn(start, end, "", text) for start, end, text in labels])
+
+
+def spoken(name):
+    return tier(
+        name, *((*time, words) for time, who, words in zip(TIMES, PEOPLE, WORDS, strict=True) if who == name)
+    )
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        tier("Ana_smile", (3.6, 4.4, ""), (7.8, 8.4, "")),
+        tier("nod", (3.6, 4.4, ""), who="Ben"),
+        tier("Phase", (0, 8, "Discussion of the first topic"), (8, 17, "Discussion of the second topic")),
+        tier("nonverbal", (3.6, 4.4, "Ana leans back and folds her arms.")),
+        tier("pauses", (3.5, 4.5, "gap"), (7.7, 8.5, "lapse")),
+    ],
+    ids=lambda other: other.name,
+)
+def test_tiers_of_what_is_seen_or_planned_are_no_speech(read, other):
+    file = read(format_eaf([spoken("Ana"), spoken("Ben"), other], None, FILES), ".eaf")
+    assert said(file) == list(zip(PEOPLE, WORDS, strict=True))
+    assert f"{other.name!r} was passed over" in file.notes[0]
+
+
+@pytest.mark.parametrize("name", ["Ana_2", "Ana_vocalisation", "Cy"])
+def test_other_bare_tiers_are_speech(read, name):
+    assert len(read(format_eaf([spoken("Ana"), tier(name, (4, 5, ""))], None, FILES), ".eaf").turns) == 3
+
+
+@pytest.mark.parametrize("label", ["SIL", "NON_SPEECH", "pause"])
+def test_silence_is_no_speaker(read, label):
+    labels = [*((*time, name) for time, name in zip(TIMES, PEOPLE, strict=True)), (16, 17, label)]
+    rttm = "".join(f"SPEAKER c01 1 {a} {b - a:.1f} <NA> <NA> {name} <NA> <NA>\n" for a, b, name in labels)
+    assert read(rttm, ".rttm").turns.speakers == ["Ana", "Ben"]
+    assert read(format_eaf([tier("speaker", *labels)], None, FILES), ".eaf").turns.speakers == ["Ana", "Ben"]
+
+
+def test_words_alone_on_a_row_continue_the_turn(read):
+    text = "start,end,speaker,text\n0,4,Ana,Why?\n,,,Tell me.\n,,,Now.\n4,8,Ben,No.\n,,,\n,,,Typed by AB\n"
+    assert said(read(text, ".csv")) == [("Ana", "Why? Tell me. Now."), ("Ben", "No.")]
