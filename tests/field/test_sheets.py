@@ -210,6 +210,8 @@ def test_a_range_in_one_cell_is_a_stretch_unless_it_is_the_hour_of_a_visit(read)
 def test_a_heading_spans_the_columns_below_it(read):
     ratings = read(",Wife,,Husband,\nCouple,Warmth,Blame,Warmth,Blame\n1,2,3,4,5\n")
     assert table(ratings, "speaker code value")[1:3] == [("Wife", "Blame", 3), ("Husband", "Warmth", 4)]
+    with pytest.raises(StudyError, match="two columns are named 'Blame'"):
+        read(",,Wife,,Husband\nCouple,Blame,Warmth,Blame,Warmth\n1,2,3,4,5\n")
 
 
 def test_speakers_codes_may_stand_beside_those_of_everyone(read):

@@ -116,8 +116,9 @@ def to_columns(
     columns: dict[str, list[str]] = {}
     # A heading such as Wife may span the columns below it.
     above = [cleaned(cell) for cell in dict(top).get(header.line - 1, [])]
+    above = above if sum(map(bool, above)) > 1 else []
     for index, title in enumerate(header.cells):
-        if title and sum(map(bool, above)) > 1 and header.cells.count(title) > 1:
+        if title and header.cells.count(title) > 1 and any(above[: header.cells.index(title) + 1]):
             title = "_".join([title, *[cell for cell in above[: index + 1] if cell][-1:]])
         column = list(map(cache(cleaned), (cells[index] for cells in body)))
         if title in columns and title == "Complete?":  # REDCap's labels have one for each form.
