@@ -275,3 +275,10 @@ def test_a_word_script_has_paragraphs_tables_and_tracked_changes(tmp_path):
         document = f'<document xmlns="{space}"><body>{body}<tbl><tr>{cells}</tr></tbl></body></document>'
         archive.writestr("word/document.xml", document)
     assert read_turn_file(tmp_path / "a.docx", "a").script == [("A", "I left"), ("B", "Fine.")]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Анна", "cp1251"), ("José", "cp1252"), ("妻子", "gbk")])
+def test_one_name_is_enough_to_tell_the_encoding(tmp_path, name, encoding):
+    rows = "".join(f"{second},{second + 1},{name}\n" for second in range(20))
+    (path := tmp_path / "a.csv").write_text(f"start,end,speaker\n{rows}", encoding=encoding)
+    assert list(read_turns(path, "a").speakers) == [name]

@@ -14,6 +14,7 @@ from demeanor.core.errors import DemeanorError
 MAX_MEGABYTES = 100
 _MAX_DEPTH, _MAX_ELEMENTS = 100, 3_000_000
 # With more to choose from, a sheet whose only accent is in `mère` comes out as Czech.
+_WORD = re.compile(rb"[A-~\x80-\xff]+")
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"]
 
@@ -37,8 +38,9 @@ def read_bytes(path: Path, error: type[DemeanorError]) -> bytes:
 def read_text(path: Path, error: type[DemeanorError]) -> str:
     """Every line ends in a bare newline."""
     content = read_bytes(path, error)
-    # CHAT's time marks are control characters, which would make it look binary.
-    sample = content.replace(b"\x15", b" ")
+    # Only words beyond ASCII tell encodings apart, and ids and times would drown them. UTF-16 is taken whole.
+    words = b" ".join(word for word in dict.fromkeys(_WORD.findall(content)) if not word.isascii())
+    sample = content if b"\0" in content else words
     encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None or "\0" in (text := content.decode(encoding, "replace")):
         raise error(
