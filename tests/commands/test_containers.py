@@ -67,7 +67,9 @@ def test_the_turns_and_the_emotions_are_the_same(folder):
 def test_no_codec_moves_the_sound(folder):
     for path in folder.iterdir():
         delay = correlate(read_samples(path)[: 2 * RATE], SPEECH[: 2 * RATE]).argmax() - 2 * RATE + 1
-        assert abs(delay / RATE) < 0.01, path.name
+        # Below 32 kHz, PyAV 19 writes an MP3 whose header leaves 529 samples of its delay unstated.
+        unstated = 529 / RATE * (path.suffix == ".mp3" and int(path.name.split()[1]) < 32_000)
+        assert -0.01 < delay / RATE < 0.01 + unstated, path.name
 
 
 @pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"no length.wav"}))

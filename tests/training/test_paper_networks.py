@@ -83,8 +83,8 @@ def test_only_the_papers_dropout_raises_the_maximum_in_training():
 @pytest.mark.parametrize(
     ("losses", "limit", "rounds", "kept"),
     [
-        ([4, 3, 2, 2.5, 1], 99, [10] * 4, 2),
-        ([4, 3.99, 1], 99, [10] * 2, 1),
+        ([4, 3, 3.5, 2, 2.5, 2.5, 2.5, 1], 99, [10] * 7, 3),
+        ([4, 3.99, 4, 4, 1], 99, [10] * 4, 1),
         ([4, 3, 2, 1], 25, [10, 10, 5], 2),
     ],
 )
